@@ -1,0 +1,144 @@
+// Package minion is the context in which execution functions and states run:
+// the configuration, grains, pillar, files and functions of this host.
+package minion
+
+import (
+	"fmt"
+	"sync"
+
+	"pinch/fileserver"
+	"pinch/internal/call"
+	"pinch/internal/config"
+	"pinch/internal/diag"
+	"pinch/internal/system"
+	"pinch/internal/value"
+	"pinch/render"
+)
+
+// Function is an execution function. Declare one with call.Declare.
+type Function = call.Func[*Context, value.Value]
+
+// Minion is what all calls of one process share.
+type Minion struct {
+	Config    *config.Config
+	Log       *diag.Log
+	Renderer  *render.Renderer
+	Functions *call.Registry[*Function]
+	// States describes the state functions.
+	States call.Catalog
+	// PillarFiles serves pillar_roots.
+	PillarFiles *fileserver.Server
+	// LoadGrains and CompilePillar come from the layers above.
+	LoadGrains    func(*Context) (*value.Dict, error)
+	CompilePillar func(*Context) (*value.Dict, error)
+	// Grains changes in place, on a reload or by grains.set.
+	Grains *value.Dict
+}
+
+// Context is the setting of one call. Copy it to change a field for a nested call.
+type Context struct {
+	*Minion
+	Host *system.Host
+	// Files serves salt://, and Saltenv is the environment of a URL that names none.
+	Files   *fileserver.Server
+	Saltenv string
+	// Opts is the configuration as templates see it. It is the only place that
+	// shows whether a run is a dry one, and states must not look.
+	Opts *value.Dict
+	// Retcode is what the process exits with under --retcode-passthrough. Only
+	// the function named on the command line has one; use SetRetcode.
+	Retcode *int
+
+	pillar *lazyPillar
+}
+
+type lazyPillar struct {
+	mu       sync.Mutex
+	override *value.Dict
+	data     *value.Dict
+	err      error
+}
+
+// NewContext returns the context of a call from the command line.
+func (m *Minion) NewContext(host *system.Host, files *fileserver.Server) *Context {
+	return &Context{Minion: m, Host: host, Files: files, Saltenv: m.Config.Saltenv(), Opts: m.Config.Opts, pillar: &lazyPillar{}}
+}
+
+// SetRetcode reports that the call failed although it returns a value.
+func (c *Context) SetRetcode(code int) {
+	if c.Retcode != nil {
+		*c.Retcode = code
+	}
+}
+
+// Call runs an execution function by name. It is for names that the user
+// wrote; Go code calls internal/system instead.
+func (c *Context) Call(name string, args call.Args) (value.Value, error) {
+	function, err := c.Functions.Lookup(name)
+	if err != nil {
+		return nil, err
+	}
+	nested := c
+	if c.Retcode != nil {
+		nested = new(*c)
+		nested.Retcode = nil
+	}
+	result, err := function.Call(nested, args)
+	return value.OrNone(result), err
+}
+
+// Resolve returns nil if the function exists.
+func (c *Context) Resolve(name string) error {
+	_, err := c.Functions.Lookup(name)
+	return err
+}
+
+// Modules lists the execution modules.
+func (c *Context) Modules() []string { return c.Functions.Modules() }
+
+// Names lists the functions of an execution module.
+func (c *Context) Names(module string) []string { return c.Functions.Names(module) }
+
+// Scope returns what a template sees in this context.
+func (c *Context) Scope() (*render.Scope, error) {
+	pillar, err := c.Pillar()
+	if err != nil {
+		return nil, err
+	}
+	return &render.Scope{
+		Context: c.Host.Context, Log: c.Log, Files: c.Files, Saltenv: c.Saltenv,
+		Salt: c, Opts: c.Opts, Grains: c.Grains, Pillar: pillar,
+	}, nil
+}
+
+// RenderText renders a file template with the engine that "template:" names.
+func (c *Context) RenderText(engine string, t *render.Template) (string, error) {
+	scope, err := c.Scope()
+	if err != nil {
+		return "", err
+	}
+	return c.Renderer.Text(scope, t, engine)
+}
+
+// RenderData renders an SLS through its own pipeline, or else through
+// pipeline, or else through the configured one.
+func (c *Context) RenderData(pipeline string, t *render.Template) (*render.Document, error) {
+	scope, err := c.Scope()
+	if err != nil {
+		return nil, err
+	}
+	if pipeline == "" {
+		pipeline = c.Opts.Text("renderer")
+	}
+	return c.Renderer.Data(scope, t, pipeline)
+}
+
+// ReloadGrains reads the grains again.
+func (c *Context) ReloadGrains() error {
+	grains, err := c.LoadGrains(c)
+	if err != nil {
+		return fmt.Errorf("cannot load the grains: %w", err)
+	}
+	*c.Grains = *grains
+	return nil
+}

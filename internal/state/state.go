@@ -1,0 +1,110 @@
+// Package state is the contract between the engine and the state modules.
+//
+// A state observes, compares, and hands each change to Context.Change as a
+// description and a closure. Only the closure gets a system.Writer, and only a
+// real run calls it. So a dry run and a real run share one path, and no state
+// knows which it is in:
+//
+//	func absent(c *state.Context, a *absentArgs) (state.Result, error) {
+//		if !exists(c.Host, a.Name) {
+//			return state.Done("File %s is not present", a.Name), nil
+//		}
+//		changes := value.NewDict().Set("removed", value.String(a.Name))
+//		return c.Change(state.Change{
+//			Comment: "File " + a.Name + " is set for removal",
+//			Changes: changes,
+//			Expect:  func(f *system.Forecast) { expectGone(f, a.Name) },
+//			Apply: func(w system.Writer) (state.Result, error) {
+//				return state.Done("Removed file %s", a.Name).With(changes), remove(w, a.Name)
+//			},
+//		})
+//	}
+//
+// An error fails the state, with its text as the comment and no changes. To
+// report a failure together with changes, return Fail(...).With(changes).
+package state
+
+import (
+	"context"
+
+	"pinch/internal/call"
+	"pinch/internal/minion"
+	"pinch/internal/system"
+	"pinch/internal/value"
+)
+
+// Function is a state function, such as file.managed.
+type Function struct {
+	*call.Func[*Context, Result]
+	// Watch is Salt's mod_watch. It runs when a watched state changed and the
+	// function itself changed nothing, or for "listen". It may be nil.
+	Watch *call.Func[*Context, Result]
+}
+
+// Declare makes a state function. The engine keeps the arguments that all
+// states share (requisites, onlyif, order and so on) to itself, unless the
+// struct A declares them. A state that declares check_cmd runs it itself.
+func Declare[A any](name, doc string, fn func(*Context, *A) (Result, error)) *Function {
+	return &Function{Func: call.Declare(name, doc, fn)}
+}
+
+// DeclareWatched makes a state function that reacts to "watch".
+func DeclareWatched[A any](name, doc string, fn, watch func(*Context, *A) (Result, error)) *Function {
+	return &Function{Func: call.Declare(name, doc, fn), Watch: call.Declare(name, doc, watch)}
+}
+
+// Alias returns the same function under another name.
+func (f *Function) Alias(name string) *Function { return &Function{f.Func.Alias(name), f.Watch} }
+
+// Context is the setting of one state call.
+type Context struct {
+	*minion.Context
+	// Chunk is the state being run, and Chunks all of the run's, in order.
+	Chunk  *Chunk
+	Chunks []*Chunk
+	// Triggers are the watched states that changed, in a call of Watch.
+	Triggers []*Chunk
+	// Stray reports an extra argument that nothing used. It warns, or under
+	// --strict returns an error. The engine does this itself unless the state
+	// collects "**kwargs".
+	Stray func(argument string) error
+}
+
+// Change is one step towards a state's goal.
+type Change struct {
+	// Comment and Changes are what a dry run reports.
+	Comment string
+	Changes *value.Dict
+	// Expect tells the later states of a dry run what the step would leave
+	// behind. If it is nil, they assume that it may create anything.
+	Expect func(*system.Forecast)
+	// Preview, if set, gives a dry run's result in place of Comment and Changes.
+	Preview func() (Result, error)
+	// Apply makes the change and returns what really happened.
+	Apply func(system.Writer) (Result, error)
+}
+
+// NothingNew is the Expect of a change that creates nothing which a later
+// state could need.
+func NothingNew(*system.Forecast) {}
+
+// Change carries out a step, or in a dry run predicts it. A state may observe
+// again afterwards, and take more steps.
+func (c *Context) Change(step Change) (Result, error) {
+	if err := context.Cause(c.Host.Context); err != nil {
+		return Result{}, err
+	}
+	forecast := c.Host.Forecast
+	if forecast == nil {
+		return system.Write(c.Host, step.Apply)
+	}
+	if step.Expect != nil {
+		step.Expect(forecast)
+	} else {
+		forecast.ExpectAnything()
+	}
+	if step.Preview != nil {
+		return step.Preview()
+	}
+	return Result{Status: Pending, Comment: step.Comment, Changes: step.Changes}, nil
+}

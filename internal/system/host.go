@@ -1,0 +1,133 @@
+// Package system is what the typed packages below it (files, accounts,
+// packages, services, processes) share: the Host through which they observe,
+// the Writer that they demand for every change, and a dry run's Forecast.
+package system
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"pinch/internal/diag"
+	"pinch/internal/value"
+)
+
+// Host is one call's read-only view of the machine. Copy it to change a field
+// for one call; all copies share what Shared and AtExit hold.
+type Host struct {
+	// Context ends when the run is interrupted.
+	Context context.Context
+	Log     *diag.Log
+	// Grain returns one of the host's facts, such as "os_family", or nil.
+	Grain func(name string) value.Value
+	// Forecast is what earlier states of a dry run would have changed.
+	// Observers consult it before the machine. It is nil in a real run.
+	Forecast *Forecast
+	// Umask applies to new files and to child processes.
+	Umask fs.FileMode
+	// Runas is the user for commands that name none, or "".
+	Runas string
+
+	*shared
+}
+
+type shared struct {
+	processUmask fs.FileMode
+	generation   atomic.Uint64
+	singletons   sync.Map
+
+	mu     sync.Mutex
+	atExit []func() error
+}
+
+// NewHost returns the view of a real run. Call it before starting goroutines:
+// the only portable way to read the umask is to set it.
+func NewHost(ctx context.Context, log *diag.Log) *Host {
+	umask := syscall.Umask(0o077)
+	syscall.Umask(umask)
+	return &Host{
+		Context: ctx,
+		Log:     log,
+		Grain:   func(string) value.Value { return nil },
+		Umask:   fs.FileMode(umask),
+		shared:  &shared{processUmask: fs.FileMode(umask)},
+	}
+}
+
+// Shared returns the process's one T, such as the package database, and makes
+// it on first use. A T must be safe for concurrent use. It must not keep a
+// *Host, which belongs to one call.
+func Shared[T any](h *Host, create func() T) T {
+	key := reflect.TypeFor[T]()
+	get, ok := h.singletons.Load(key)
+	if !ok {
+		get, _ = h.singletons.LoadOrStore(key, sync.OnceValue(create))
+	}
+	return get.(func() T)()
+}
+
+// InheritsUmask reports whether Umask is the process's own.
+func (h *Host) InheritsUmask() bool { return h.Umask == h.processUmask }
+
+// Generation grows whenever pinch may have changed the machine. What was
+// observed in an earlier generation must be observed again.
+func (h *Host) Generation() uint64 { return h.generation.Load() }
+
+// AtExit leaves work, such as flushing new files, for the end of the process.
+func (h *Host) AtExit(finish func() error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.atExit = append(h.atExit, finish)
+}
+
+// Close does the work left with AtExit, last first.
+func (h *Host) Close() error {
+	h.mu.Lock()
+	pending := h.atExit
+	h.atExit = nil
+	h.mu.Unlock()
+	var failures []error
+	for _, finish := range slices.Backward(pending) {
+		failures = append(failures, finish())
+	}
+	return errors.Join(failures...)
+}
+
+// Writer is the right to change the machine. Every function under
+// internal/system that changes anything takes one.
+type Writer struct{ host *Host }
+
+// Host returns the view through which the writer observes.
+func (w Writer) Host() *Host { return w.host }
+
+// Changed starts a new generation, for work that observes between its steps.
+func (w Writer) Changed() { w.host.generation.Add(1) }
+
+// Write runs change with the right to change the machine. The state engine
+// and execution functions call it. States never do, and a test holds them to that.
+func Write[R any](h *Host, change func(Writer) (R, error)) (R, error) {
+	actual := *h
+	actual.Forecast = nil
+	w := Writer{&actual}
+	w.Changed()
+	defer w.Changed()
+	return change(w)
+}
+
+// MissingError says that something which a state needs, and does not itself
+// create, is not there: a file to edit, a user, a unit, a program. A dry run
+// reports the state as pending if an earlier change may provide it.
+type MissingError struct{ Message string }
+
+func (e *MissingError) Error() string { return e.Message }
+
+// Missing returns a MissingError.
+func Missing(format string, args ...any) error {
+	return &MissingError{fmt.Sprintf(format, args...)}
+}

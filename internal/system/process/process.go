@@ -1,0 +1,159 @@
+// Package process runs child processes. Each gets a process group of its own,
+// so that an interrupt or a time-out ends all that it started.
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"pinch/internal/system"
+)
+
+// Command describes a child process. No shell reads Argv.
+type Command struct {
+	Argv []string
+	Dir  string
+	// Env holds NAME=value settings on top of pinch's own environment, in
+	// which the locale is C unless KeepLocale is set.
+	Env        []string
+	CleanEnv   bool
+	KeepLocale bool
+	// User and Group, if set, are who it runs as.
+	User, Group string
+	// Umask is the host's unless set.
+	Umask *fs.FileMode
+	Stdin io.Reader
+	// Stdout, if set, takes the output in place of Result.Stdout.
+	Stdout io.Writer
+	// MergeStderr sends both streams to standard output.
+	MergeStderr bool
+	Timeout     time.Duration
+	// Background starts it and does not wait.
+	Background bool
+}
+
+// Result is how a child ended.
+type Result struct {
+	PID int
+	// Code is the exit status, or minus the signal that ended it.
+	Code           int
+	Stdout, Stderr string
+	TimedOut       bool
+
+	program string
+}
+
+// Failure returns nil if the child succeeded, and else an error with its
+// output. It leaves out the arguments, which may hold secrets.
+func (r Result) Failure() error {
+	if r.TimedOut {
+		return fmt.Errorf("%s timed out", r.program)
+	}
+	if r.Code == 0 {
+		return nil
+	}
+	output := strings.TrimSpace(r.Stderr)
+	if output == "" {
+		output = strings.TrimSpace(r.Stdout)
+	}
+	return fmt.Errorf("%s exited with status %d: %s", r.program, r.Code, output)
+}
+
+// Output turns the results of Query or Run into standard output, or an error
+// if the child failed: process.Output(process.Run(w, command)).
+func Output(r Result, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	return r.Stdout, r.Failure()
+}
+
+// Run runs a command that may change the machine. See Query.
+func Run(w system.Writer, c Command) (Result, error) {
+	defer w.Changed()
+	return Query(w.Host(), c)
+}
+
+const (
+	// graceTime is how long a child has between SIGTERM and SIGKILL.
+	graceTime = 2 * time.Second
+)
+
+// Query runs a command that only observes. The error is for a child that did
+// not start or was interrupted; its exit status is in the Result.
+func Query(h *system.Host, c Command) (Result, error) {
+	if err := context.Cause(h.Context); err != nil {
+		return Result{}, err
+	}
+	child, err := prepare(h, c)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{program: c.Argv[0]}
+	h.Log.Debugf("Running %s", result.program)
+	output, err := captureOutput(child, c)
+	if err != nil {
+		return result, err
+	}
+	if err := child.Start(); err != nil {
+		output.finish()
+		return result, fmt.Errorf("cannot run %s: %w", result.program, cause(err))
+	}
+	result.PID = child.Process.Pid
+	if c.Background {
+		return result, child.Process.Release()
+	}
+	result.TimedOut, err = wait(h.Context, child, c.Timeout)
+	result.Stdout, result.Stderr = output.finish()
+	if child.ProcessState != nil {
+		status, _ := child.ProcessState.Sys().(syscall.WaitStatus)
+		if result.Code = status.ExitStatus(); status.Signaled() {
+			result.Code = -int(status.Signal())
+		}
+	}
+	return result, errors.Join(err, output.failure())
+}
+
+func cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}
+
+// wait waits for the child, and ends its whole group on a time-out or an interrupt.
+func wait(ctx context.Context, child *exec.Cmd, timeout time.Duration) (timedOut bool, err error) {
+	exited := make(chan struct{})
+	go func() {
+		_ = child.Wait() // The caller reads the status; a child need not read its input.
+		close(exited)
+	}()
+	var deadline <-chan time.Time
+	if timeout > 0 {
+		deadline = time.After(timeout)
+	}
+	select {
+	case <-exited:
+		return false, nil
+	case <-deadline:
+		timedOut = true
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	group := -child.Process.Pid
+	_ = syscall.Kill(group, syscall.SIGTERM) // The group may be gone already.
+	select {
+	case <-exited:
+	case <-time.After(graceTime):
+	}
+	_ = syscall.Kill(group, syscall.SIGKILL)
+	<-exited
+	return timedOut, err
+}

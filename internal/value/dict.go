@@ -1,0 +1,198 @@
+package value
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"sync"
+)
+
+// Dict is a mutable mapping that keeps the order of insertion. Get, Set and
+// Delete take a string key; Lookup, Put and Remove take any Hashable one.
+// A nil *Dict reads as empty. Concurrent reads are safe.
+type Dict struct {
+	entries []entry
+	removed int // entries whose key is nil
+	// Most dicts are small, and a scan beats a map: these stay nil until needed.
+	byString map[string]int32
+	byOther  map[any]int32
+}
+
+type entry struct{ key, value Value }
+
+const largestScannedDict = 12
+
+// lazy is an entry's value that is computed on first use.
+type lazy struct{ get func() Value }
+
+func (*lazy) TypeName() string { return "lazy" }
+
+func (e entry) resolved() Value {
+	if l, ok := e.value.(*lazy); ok {
+		return l.get()
+	}
+	return e.value
+}
+
+// NewDict returns an empty dict.
+func NewDict() *Dict { return &Dict{} }
+
+// NewDictSized returns an empty dict with room for n entries.
+func NewDictSized(n int) *Dict { return &Dict{entries: make([]entry, 0, n)} }
+
+func (*Dict) TypeName() string { return "dict" }
+
+// Len returns the number of entries.
+func (d *Dict) Len() int {
+	if d == nil {
+		return 0
+	}
+	return len(d.entries) - d.removed
+}
+
+// Get returns the value under key, or nil.
+func (d *Dict) Get(key string) Value { return d.at(d.findString(key)) }
+
+// Lookup returns the value under key, or nil.
+func (d *Dict) Lookup(key Value) Value { return d.at(d.find(key)) }
+
+// Has reports whether key is present.
+func (d *Dict) Has(key string) bool { return d.findString(key) >= 0 }
+
+// Contains reports whether key is present.
+func (d *Dict) Contains(key Value) bool { return d.find(key) >= 0 }
+
+// Text returns the str() of the value under key, or "" if it is absent or None.
+func (d *Dict) Text(key string) string {
+	if v := d.Get(key); !IsNone(v) {
+		return Str(v)
+	}
+	return ""
+}
+
+// Dict returns the dict under key, or nil if there is none.
+func (d *Dict) Dict(key string) *Dict {
+	child, _ := d.Get(key).(*Dict)
+	return child
+}
+
+// Set stores v under key and returns d, so that calls chain.
+func (d *Dict) Set(key string, v Value) *Dict { return d.Put(String(key), v) }
+
+// SetLazy stores a value that compute gives on first use. Copies share it.
+func (d *Dict) SetLazy(key string, compute func() Value) *Dict {
+	return d.Set(key, &lazy{sync.OnceValue(compute)})
+}
+
+// Put stores v under key and returns d. An unset v is stored as None.
+func (d *Dict) Put(key, v Value) *Dict {
+	v = OrNone(v)
+	if i := d.find(key); i >= 0 {
+		d.entries[i].value = v
+		return d
+	}
+	d.entries = append(d.entries, entry{OrNone(key), v})
+	switch {
+	case d.removed > len(d.entries)/2, d.byString == nil && len(d.entries) > largestScannedDict:
+		d.reindex()
+	case d.byString != nil:
+		d.index(len(d.entries) - 1)
+	}
+	return d
+}
+
+// Delete removes key and returns its value, or nil.
+func (d *Dict) Delete(key string) Value { return d.Remove(String(key)) }
+
+// Remove removes key and returns its value, or nil.
+func (d *Dict) Remove(key Value) Value {
+	i := d.find(key)
+	if i < 0 {
+		return nil
+	}
+	old := d.entries[i].resolved()
+	if s, ok := key.(String); ok {
+		delete(d.byString, string(s))
+	} else {
+		delete(d.byOther, hashKey(key))
+	}
+	d.entries[i] = entry{}
+	d.removed++
+	return old
+}
+
+// Clear removes every entry.
+func (d *Dict) Clear() { *d = Dict{} }
+
+// Update stores every entry of other in d, and returns d.
+func (d *Dict) Update(other *Dict) *Dict {
+	for e := range other.live() {
+		d.Put(e.key, e.value)
+	}
+	return d
+}
+
+// Clone returns a shallow copy.
+func (d *Dict) Clone() *Dict {
+	if d == nil {
+		return NewDict()
+	}
+	return &Dict{slices.Clone(d.entries), d.removed, maps.Clone(d.byString), maps.Clone(d.byOther)}
+}
+
+// All yields each key and value, in order.
+func (d *Dict) All() iter.Seq2[Value, Value] {
+	return func(yield func(Value, Value) bool) {
+		for e := range d.live() {
+			if !yield(e.key, e.resolved()) {
+				return
+			}
+		}
+	}
+}
+
+// Iterate yields each key, in order.
+func (d *Dict) Iterate() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for e := range d.live() {
+			if !yield(e.key) {
+				return
+			}
+		}
+	}
+}
+
+// Keys returns the keys, in order.
+func (d *Dict) Keys() []Value { return slices.AppendSeq(make([]Value, 0, d.Len()), d.Iterate()) }
+
+// Only returns the entry of a dict that has exactly one, such as an item of a
+// state's argument list.
+func (d *Dict) Only() (key, v Value, ok bool) {
+	if d.Len() == 1 {
+		for key, v := range d.All() {
+			return key, v, true
+		}
+	}
+	return nil, nil, false
+}
+
+// live ends even if the loop's body adds entries.
+func (d *Dict) live() iter.Seq[entry] {
+	return func(yield func(entry) bool) {
+		if d == nil {
+			return
+		}
+		for i, n := 0, len(d.entries); i < min(n, len(d.entries)); i++ {
+			if e := d.entries[i]; e.key != nil && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+func (d *Dict) at(i int) Value {
+	if i < 0 {
+		return nil
+	}
+	return d.entries[i].resolved()
+}

@@ -1,0 +1,73 @@
+// Package render turns templates into text and data, as Salt's renderers do.
+package render
+
+import (
+	"context"
+	"sync"
+
+	"pinch/fileserver"
+	"pinch/internal/call"
+	"pinch/internal/diag"
+	"pinch/internal/value"
+)
+
+// Renderer keeps what is parsed once for a whole process. It is safe for
+// concurrent use.
+type Renderer struct {
+	sources sync.Map // by file name
+}
+
+// New returns a renderer with nothing parsed yet.
+func New() *Renderer { return &Renderer{} }
+
+// Scope is the world that a template sees.
+type Scope struct {
+	Context context.Context
+	Log     *diag.Log
+	// Files and Saltenv are where imports come from.
+	Files   *fileserver.Server
+	Saltenv string
+	// Salt, Opts, Grains and Pillar are the variables of those names.
+	Salt                 call.Caller
+	Opts, Grains, Pillar *value.Dict
+	// Capable is the variable of that name.
+	Capable value.Value
+}
+
+// Template is one thing to render.
+type Template struct {
+	Source *diag.Source
+	// Path is where it is on the fileserver, or "". With SLS it gives tpldir,
+	// slspath and their kin, and the base of relative imports.
+	Path string
+	// SLS is the dotted name of the SLS that this is, or "".
+	SLS string
+	// Vars are more variables, which win over all others. It may be nil.
+	Vars *value.Dict
+	// OnRead, if set, hears the name of each of Vars that the template reads.
+	OnRead func(name string)
+}
+
+// Document is rendered data that knows where its parts were written.
+type Document struct {
+	Value value.Value
+	diag.Locator
+}
+
+// Load reads and decodes a file, once for the process.
+func (r *Renderer) Load(file *fileserver.File) (*diag.Source, error) {
+	name := file.Name()
+	if source, ok := r.sources.Load(name); ok {
+		return source.(*diag.Source), nil
+	}
+	data, err := file.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	source, err := diag.Decode(name, data)
+	if err != nil {
+		return nil, err
+	}
+	shared, _ := r.sources.LoadOrStore(name, source)
+	return shared.(*diag.Source), nil
+}

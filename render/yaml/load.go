@@ -1,0 +1,220 @@
+// Package yaml reads and writes YAML by Salt's rules. A library parses the
+// syntax; scalars, duplicate keys, merges and the alias budget are decided here.
+package yaml
+
+import (
+	"encoding/base64"
+	"strconv"
+	"strings"
+
+	syntax "go.yaml.in/yaml/v4"
+
+	"pinch/internal/diag"
+	"pinch/internal/value"
+)
+
+// MaxAliasedNodes bounds what aliases may add to a document. An alias is cheap
+// to load, but whoever prints or compares the data pays for each use.
+const MaxAliasedNodes = 10_000_000
+
+// Load parses one document. Warnings go to log, which may be nil.
+func Load(source *diag.Source, log *diag.Log) (value.Value, error) {
+	root, err := parse(source)
+	if root == nil {
+		return value.None, err
+	}
+	l := loader{source: source, log: log}
+	return l.load(root)
+}
+
+type loader struct {
+	source         *diag.Source
+	log            *diag.Log
+	anchored       map[*syntax.Node]anchored
+	nodes, aliased int
+}
+
+type anchored struct {
+	value value.Value
+	nodes int
+}
+
+func (l *loader) fail(node *syntax.Node, format string, args ...any) *diag.Error {
+	return diag.Errorf(position(l.source, node), format, args...)
+}
+
+func (l *loader) load(node *syntax.Node) (value.Value, error) {
+	if node.Kind == syntax.AliasNode {
+		return l.alias(node)
+	}
+	before := l.nodes
+	l.nodes++
+	v, err := l.construct(node)
+	if err == nil && node.Anchor != "" {
+		if l.anchored == nil {
+			l.anchored = map[*syntax.Node]anchored{}
+		}
+		l.anchored[node] = anchored{v, l.nodes - before}
+	}
+	return v, err
+}
+
+func (l *loader) alias(node *syntax.Node) (value.Value, error) {
+	target, done := l.anchored[node.Alias]
+	if !done {
+		return nil, l.fail(node, "the alias *%s is inside its own anchor", node.Value)
+	}
+	l.nodes += target.nodes
+	if l.aliased += target.nodes; l.aliased > MaxAliasedNodes {
+		return nil, l.fail(node, "aliases expand to more than %d values", MaxAliasedNodes)
+	}
+	return target.value, nil
+}
+
+func (l *loader) construct(node *syntax.Node) (value.Value, error) {
+	tag := ""
+	if node.Style&syntax.TaggedStyle != 0 {
+		tag = node.ShortTag()
+	}
+	switch {
+	case node.Kind == syntax.ScalarNode:
+		return l.scalar(node, tag)
+	case node.Kind == syntax.MappingNode && (tag == "" || tag == "!!map" || tag == "!!omap"):
+		return l.mapping(node)
+	case node.Kind == syntax.MappingNode && tag == "!!set":
+		members, err := l.mapping(node)
+		return value.NewSet(members.Keys()...), err
+	case node.Kind == syntax.SequenceNode && (tag == "" || tag == "!!seq"):
+		return l.sequence(node)
+	}
+	return nil, l.unknownTag(node, tag)
+}
+
+func (l *loader) unknownTag(node *syntax.Node, tag string) error {
+	return l.fail(node, "the YAML tag %s is not known here", tag).WithHint("put quotes round a value that starts with !")
+}
+
+func (l *loader) scalar(node *syntax.Node, tag string) (value.Value, error) {
+	switch tag {
+	case "":
+		if node.Style != 0 {
+			return value.String(node.Value), nil
+		}
+		return Resolve(node.Value), nil
+	case "!!str", "!!python/unicode", "!!timestamp":
+		return value.String(node.Value), nil
+	case "!!null":
+		return value.None, nil
+	case "!!binary":
+		data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.Join(strings.Fields(node.Value), ""), "="))
+		if err != nil {
+			return nil, l.fail(node, "!!binary needs base64: %w", err)
+		}
+		return value.Bytes(data), nil
+	case "!!float":
+		if f, err := strconv.ParseFloat(node.Value, 64); err == nil {
+			return value.Float(f), nil
+		}
+	case "!!int", "!!bool":
+	default:
+		return nil, l.unknownTag(node, tag)
+	}
+	v := Resolve(strings.ToLower(node.Value))
+	if "!!"+v.TypeName() != tag {
+		return nil, l.fail(node, "this is no %s", tag)
+	}
+	return v, nil
+}
+
+func (l *loader) sequence(node *syntax.Node) (*value.List, error) {
+	items := make([]value.Value, len(node.Content))
+	for i, child := range node.Content {
+		var err error
+		if items[i], err = l.load(child); err != nil {
+			return nil, err
+		}
+	}
+	return value.NewList(items...), nil
+}
+
+func (l *loader) mapping(node *syntax.Node) (*value.Dict, error) {
+	dict := value.NewDictSized(len(node.Content) / 2)
+	var merged []*value.Dict
+	for i := 0; i < len(node.Content); i += 2 {
+		keyNode, valueNode := node.Content[i], node.Content[i+1]
+		key, err := l.load(keyNode)
+		if err != nil {
+			return nil, err
+		}
+		v, err := l.load(valueNode)
+		if err != nil {
+			return nil, err
+		}
+		switch {
+		case keyNode.Value == "<<" && keyNode.Style == 0:
+			sources, err := l.mergeSources(valueNode, v)
+			if err != nil {
+				return nil, err
+			}
+			merged = append(merged, sources...)
+		case value.Hashable(key) != nil:
+			return nil, l.fail(keyNode, "a %s cannot be a key", key.TypeName()).
+				WithHint("put quotes round a value that starts with { or [")
+		case dict.Contains(key):
+			return nil, l.duplicate(node, keyNode, key)
+		default:
+			l.warnOfLostDigit(keyNode, valueNode, v)
+			dict.Put(key, v)
+		}
+	}
+	return underlay(dict, merged), nil
+}
+
+func (l *loader) duplicate(mapping, keyNode *syntax.Node, key value.Value) error {
+	err := l.fail(keyNode, "conflicting ID '%s': a key may appear only once", value.Str(key))
+	if first, _ := findKey(mapping, value.Str(key)); first != nil {
+		err.WithNote("first at", position(l.source, first))
+	}
+	return err
+}
+
+// mergeSources returns the dicts of a "<<" key, the weakest first.
+func (l *loader) mergeSources(node *syntax.Node, v value.Value) ([]*value.Dict, error) {
+	items, isList := value.AsSlice(v)
+	if !isList {
+		items = []value.Value{v}
+	}
+	sources := make([]*value.Dict, len(items))
+	for i, item := range items {
+		dict, ok := item.(*value.Dict)
+		if !ok {
+			return nil, l.fail(node, "<< merges a mapping or a list of mappings, not %s", item.TypeName())
+		}
+		sources[len(items)-1-i] = dict
+	}
+	return sources, nil
+}
+
+// underlay puts the merged keys that own does not override before its keys.
+func underlay(own *value.Dict, merged []*value.Dict) *value.Dict {
+	if len(merged) == 0 {
+		return own
+	}
+	all := value.NewDict()
+	for _, source := range merged {
+		for key, v := range source.All() {
+			if !own.Contains(key) {
+				all.Put(key, v)
+			}
+		}
+	}
+	return all.Update(own)
+}
+
+func (l *loader) warnOfLostDigit(key, node *syntax.Node, v value.Value) {
+	f, isFloat := v.(value.Float)
+	if isFloat && strings.HasSuffix(node.Value, "0") && f.Repr() != node.Value && strings.Contains(strings.ToLower(key.Value), "version") {
+		l.log.Warnf("%v", l.fail(node, "%s is read as the number %s, which loses a digit", node.Value, f.Repr()).
+			WithHint("put quotes round a version"))
+	}
+}
