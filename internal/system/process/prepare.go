@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"os/user"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -16,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"pinch/internal/system"
+	"pinch/internal/system/nss"
 )
 
 // standardPath is searched after PATH, which cron and sudo leave without sbin.
@@ -51,7 +50,7 @@ func prepare(h *system.Host, c Command) (*exec.Cmd, error) {
 	child := &exec.Cmd{Path: c.Argv[0], Args: c.Argv, Dir: c.Dir, Stdin: c.Stdin, WaitDelay: 100 * time.Millisecond}
 	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	child.Env = baseEnvironment(c)
-	if err := becomeUser(child, c); err != nil {
+	if err := becomeUser(h, child, c); err != nil {
 		return nil, err
 	}
 	child.Env = append(child.Env, c.Env...)
@@ -102,42 +101,42 @@ func lastSetting(env []string, name string) string {
 	return ""
 }
 
-func becomeUser(child *exec.Cmd, c Command) error {
+func becomeUser(h *system.Host, child *exec.Cmd, c Command) error {
 	if c.User == "" && c.Group == "" {
 		return nil
 	}
 	who := &syscall.Credential{Uid: uint32(os.Geteuid()), Gid: uint32(os.Getegid()), NoSetGroups: c.User == ""}
 	if c.User != "" {
-		account, err := user.Lookup(c.User)
+		account, err := nss.Users(h).ByName(h, c.User)
 		if err != nil {
+			return err
+		}
+		if account == nil {
 			return system.Missing("User '%s' is not available", c.User)
 		}
-		groups, err := account.GroupIds()
+		groups, err := nss.GroupIDs(h, account)
 		if err != nil {
 			return fmt.Errorf("cannot list the groups of '%s': %w", c.User, err)
 		}
-		who.Uid, who.Gid = numericID(account.Uid), numericID(account.Gid)
+		who.Uid, who.Gid = uint32(account.UID), uint32(account.GID)
 		for _, id := range groups {
-			who.Groups = append(who.Groups, numericID(id))
+			who.Groups = append(who.Groups, uint32(id))
 		}
-		child.Env = append(child.Env, "HOME="+account.HomeDir, "USER="+account.Username, "LOGNAME="+account.Username)
+		child.Env = append(child.Env, "HOME="+account.Home, "USER="+account.Name, "LOGNAME="+account.Name)
 	}
 	if c.Group != "" {
-		group, err := user.LookupGroup(c.Group)
+		group, err := nss.Groups(h).ByName(h, c.Group)
 		if err != nil {
+			return err
+		}
+		if group == nil {
 			return system.Missing("Group '%s' is not available", c.Group)
 		}
-		who.Gid = numericID(group.Gid)
+		who.Gid = uint32(group.GID)
 	}
 	// Only root may set its groups, even to what they are.
 	if os.Geteuid() == 0 || int(who.Uid) != os.Geteuid() || int(who.Gid) != os.Getegid() {
 		child.SysProcAttr.Credential = who
 	}
 	return nil
-}
-
-// numericID reads an ID that os/user has already checked.
-func numericID(id string) uint32 {
-	n, _ := strconv.ParseUint(id, 10, 32)
-	return uint32(n)
 }
