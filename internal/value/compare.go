@@ -137,3 +137,11 @@ func SortBy[T any](items []T, key func(T) Value) error {
 
 // Sort sorts items in place, as Python's sorted does.
 func Sort(items []Value) error { return SortBy(items, func(v Value) Value { return v }) }
+
+// Sorted returns a shallow copy of d with its keys in order.
+func (d *Dict) Sorted() (*Dict, error) {
+	sorted := &Dict{entries: slices.Collect(d.live())}
+	err := SortBy(sorted.entries, func(e entry) Value { return e.key })
+	sorted.reindex()
+	return sorted, err
+}
