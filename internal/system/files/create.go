@@ -1,0 +1,137 @@
+package files
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+
+	"pinch/internal/system"
+)
+
+// MakeDirs creates a folder and its missing parents, and gives each one that
+// it creates attrs.
+func MakeDirs(w system.Writer, path string, attrs Attrs) error {
+	path = filepath.Clean(path)
+	create := func(p *place) error { return p.makeFolder(w.Host(), attrs) }
+	err := at("create the folder", path, true, create)
+	if parent := filepath.Dir(path); errors.Is(err, unix.ENOENT) && parent != path {
+		if err = MakeDirs(w, parent, attrs); err == nil {
+			err = at("create the folder", path, true, create)
+		}
+	}
+	return err
+}
+
+func (p *place) makeFolder(h *system.Host, attrs Attrs) (err error) {
+	if p.info == nil {
+		err = p.make(h, attrs, 0o777, func(mode uint32) error { return unix.Mkdirat(p.folder, p.name, mode) })
+	}
+	if errors.Is(err, unix.EEXIST) { // A parallel state was quicker.
+		p.info, err = statAt(p.folder, p.name)
+	}
+	if err == nil && !p.info.Is(Folder) {
+		return unix.ENOTDIR
+	}
+	return err
+}
+
+// make creates something at p that stays private until it has its owner and
+// mode, and removes it again if it cannot have them.
+func (p *place) make(h *system.Host, attrs Attrs, widest Mode, create func(mode uint32) error) (err error) {
+	initial := widest
+	if attrs.Mode != nil || !h.InheritsUmask() {
+		initial &= 0o700
+	}
+	if err = create(uint32(initial)); err != nil {
+		return err
+	}
+	if p.info, err = statAt(p.folder, p.name); err != nil || p.info == nil {
+		return errors.Join(err, errSwapped)
+	}
+	if attrs.Mode == nil && initial != widest {
+		attrs = attrs.WithMode(widest&^Mode(h.Umask) | p.info.Mode&unix.S_ISGID)
+	}
+	if err := p.setAttrs(attrs); err != nil {
+		_ = p.unlink()
+		return err
+	}
+	flushLater(h, p, false)
+	return nil
+}
+
+// MakeNode creates a pipe or a device file.
+func MakeNode(w system.Writer, path string, kind Kind, device uint64, attrs Attrs) error {
+	return at("create", path, false, func(p *place) error {
+		return p.make(w.Host(), attrs, 0o666, func(mode uint32) error {
+			return unix.Mknodat(p.folder, p.name, uint32(kind)|mode, int(device))
+		})
+	})
+}
+
+// Symlink makes path a symlink to target, owned as attrs says. It replaces
+// anything but a folder, in one step.
+func Symlink(w system.Writer, target, path string, attrs Attrs) error {
+	return at("create the symlink", path, false, func(p *place) error {
+		return p.swapIn(w.Host(), func(name string) error {
+			if err := unix.Symlinkat(target, p.folder, name); err != nil || !attrs.changesOwner() {
+				return err
+			}
+			link := &place{folder: p.folder, name: name, path: p.path}
+			var err error
+			if link.info, err = statAt(p.folder, name); err == nil && !link.info.Is(Link) {
+				return errSwapped
+			}
+			if err = errors.Join(err, link.setAttrs(attrs)); err != nil {
+				_ = link.unlink()
+			}
+			return err
+		})
+	})
+}
+
+// HardLink makes path another name of target. It replaces anything but a
+// folder, in one step.
+func HardLink(w system.Writer, target, path string) error {
+	return at("link to", target, false, func(from *place) error {
+		return at("create the hard link", path, false, func(p *place) error {
+			if p.info.SameFile(from.info) {
+				return nil
+			}
+			return p.swapIn(w.Host(), func(name string) error { return unix.Linkat(from.folder, from.name, p.folder, name, 0) })
+		})
+	})
+}
+
+// swapIn has create make p, under another name first if p exists.
+func (p *place) swapIn(h *system.Host, create func(name string) error) error {
+	flushLater(h, p, false)
+	if p.info == nil {
+		return create(p.name)
+	}
+	name := tempName(p.name, "-link")
+	_ = unix.Unlinkat(p.folder, name, 0)
+	if err := create(name); err != nil {
+		return err
+	}
+	err := unix.Renameat(p.folder, name, p.folder, p.name)
+	if err != nil {
+		_ = unix.Unlinkat(p.folder, name, 0)
+	}
+	return err
+}
+
+// WithTemp writes content to a new private file, whose name ends in suffix,
+// hands its path to use, and removes it. An empty folder is the system's.
+func WithTemp(w system.Writer, folder, suffix string, content Content, attrs Attrs, use func(path string) error) error {
+	if folder == "" {
+		folder = os.TempDir()
+	}
+	path := filepath.Join(folder, "pinch-"+rand.Text()+suffix)
+	if err := WriteWith(w, path, content, Options{Attrs: attrs.Or(Attrs{}.WithMode(0o600)), Fresh: true}); err != nil {
+		return err
+	}
+	return errors.Join(use(path), Remove(w, path))
+}

@@ -1,0 +1,137 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"pinch/internal/system"
+)
+
+// Remove removes a file, a symlink or an empty folder, if there is one.
+func Remove(_ system.Writer, path string) error {
+	return unlessAbsent(at("remove", path, false, (*place).unlink))
+}
+
+// RemoveAll removes a path and all under it. It follows no symlink there.
+func RemoveAll(w system.Writer, path string) error {
+	return unlessAbsent(at("remove", path, false, func(p *place) error {
+		if p.path == "/" || p.name == "." || p.name == ".." {
+			return unix.EINVAL
+		}
+		return p.removeAll(w.Host())
+	}))
+}
+
+func unlessAbsent(err error) error {
+	if IsAbsent(err) {
+		return nil
+	}
+	return err
+}
+
+func (p *place) unlink() error {
+	if p.info.Is(Folder) {
+		return unix.Unlinkat(p.folder, p.name, unix.AT_REMOVEDIR)
+	}
+	return unix.Unlinkat(p.folder, p.name, 0)
+}
+
+func (p *place) removeAll(h *system.Host) error {
+	if !p.info.Is(Folder) {
+		return unlessAbsent(p.unlink())
+	}
+	if err := interrupted(h); err != nil {
+		return err
+	}
+	folder, err := p.openSame(readOnly | unix.O_DIRECTORY)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(folder)
+	names, err := readNames(folder)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		child := &place{folder: folder, name: name}
+		if child.info, err = statAt(folder, name); err == nil {
+			err = child.removeAll(h)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return p.unlink()
+}
+
+// Rename moves a file, a symlink or a folder, also to another file system. It
+// replaces a file at to.
+func Rename(w system.Writer, from, to string) error {
+	err := at("move", from, false, func(source *place) error {
+		return at("create", to, false, func(p *place) error {
+			flushLater(w.Host(), p, false)
+			return unix.Renameat(source.folder, source.name, p.folder, p.name)
+		})
+	})
+	if !errors.Is(err, unix.EXDEV) {
+		return err
+	}
+	if err := CopyTree(w, from, to, func(info *Info) Attrs { return info.Attrs() }); err != nil {
+		return err
+	}
+	unix.Sync() // The copy must be on disk before the original goes.
+	return RemoveAll(w, from)
+}
+
+// Within reports whether path is folder or lies under it. Both must be clean.
+func Within(folder, path string) bool {
+	rest, ok := strings.CutPrefix(path, folder)
+	return ok && (rest == "" || rest[0] == '/' || folder == "/")
+}
+
+// CopyTree copies a file, a symlink as it is written, or a folder with all
+// under it. Each copy keeps its time, and gets the attrs for its original.
+func CopyTree(w system.Writer, from, to string, attrs func(*Info) Attrs) error {
+	if Within(filepath.Clean(from), filepath.Clean(to)) {
+		return fmt.Errorf("cannot copy %s into itself", from)
+	}
+	info, err := Lstat(w.Host(), from)
+	if info == nil {
+		return errors.Join(err, failed("copy", from, unix.ENOENT))
+	}
+	return copyEntry(w, Entry{Path: from, Info: info}, to, attrs)
+}
+
+func copyEntry(w system.Writer, from Entry, to string, attrs func(*Info) Attrs) error {
+	h := w.Host()
+	switch from.Kind {
+	case Regular:
+		return WriteWith(w, to, ContentOf(h, from.Path, from.Info), Options{Attrs: attrs(from.Info), Fresh: true, Modified: from.Modified})
+	case Link:
+		target, err := Readlink(h, from.Path)
+		if err != nil {
+			return err
+		}
+		return Symlink(w, target, to, attrs(from.Info))
+	case Folder:
+		entries, err := ReadDir(h, from.Path)
+		if err != nil {
+			return err
+		}
+		if err := MakeDirs(w, to, Attrs{}.WithMode(0o700)); err != nil {
+			return err
+		}
+		for _, e := range entries {
+			if err := copyEntry(w, e, filepath.Join(to, e.Name), attrs); err != nil {
+				return err
+			}
+		}
+		return errors.Join(SetTimes(w, to, from.Accessed, from.Modified), SetAttrs(w, to, attrs(from.Info).Or(Attrs{Mode: &from.Mode})))
+	default:
+		return MakeNode(w, to, from.Kind, from.Special, attrs(from.Info))
+	}
+}
