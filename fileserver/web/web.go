@@ -1,0 +1,186 @@
+// Package web makes HTTP requests as the configuration says: through its
+// proxy, with its certificates, and always with a deadline.
+package web
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"pinch/internal/value"
+)
+
+// Request is one HTTP request.
+type Request struct {
+	// Method is GET unless set.
+	Method, URL string
+	Header      http.Header
+	Body        string
+	// Insecure accepts any certificate.
+	Insecure bool
+	// CABundle names a file of certificates to trust in place of the system's.
+	CABundle string
+	// Certificate is the client's: one file with its key, or the two files.
+	Certificate []string
+	// Timeout bounds the whole exchange. It is http_request_timeout unless set.
+	Timeout time.Duration
+}
+
+const (
+	defaultConnectTimeout = 20 * time.Second
+	defaultRequestTimeout = time.Hour
+	// defaultStallTimeout is how long a server may send nothing.
+	defaultStallTimeout = 2 * time.Minute
+)
+
+// IsURL reports whether text is an http or https URL.
+func IsURL(text string) bool {
+	scheme, _, ok := strings.Cut(text, "://")
+	return ok && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
+}
+
+// Redact hides the user name and password in a URL.
+func Redact(address string) string {
+	scheme, rest, _ := strings.Cut(address, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
+		return scheme + "://<redacted>" + rest[at:]
+	}
+	return address
+}
+
+// Do sends a request and follows redirects. Any status is an answer. The
+// caller closes the body.
+func Do(ctx context.Context, opts *value.Dict, r Request) (*http.Response, error) {
+	secure, err := tlsConfig(opts, r)
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, cmp.Or(r.Method, http.MethodGet), r.URL, strings.NewReader(r.Body))
+	if err != nil {
+		return nil, withoutURL(err)
+	}
+	request.Header.Set("User-Agent", "pinch")
+	for name, values := range r.Header {
+		request.Header[name] = values
+	}
+	request.Host = cmp.Or(r.Header.Get("Host"), request.Host)
+	connect := seconds(opts, "http_connect_timeout", defaultConnectTimeout)
+	client := &http.Client{
+		Timeout: cmp.Or(r.Timeout, seconds(opts, "http_request_timeout", defaultRequestTimeout)),
+		Transport: &http.Transport{
+			Proxy:               proxy(opts),
+			DialContext:         dialer(connect, max(r.Timeout, seconds(opts, "http_stall_timeout", defaultStallTimeout))),
+			TLSClientConfig:     secure,
+			TLSHandshakeTimeout: connect,
+			DisableKeepAlives:   true,
+			// A server that labels a .tar.gz as gzip-encoded must not change its hash.
+			DisableCompression: true,
+		},
+	}
+	response, err := client.Do(request)
+	return response, withoutURL(err)
+}
+
+// StatusError is an answer that is not a success.
+type StatusError struct{ Code int }
+
+func (e *StatusError) Error() string {
+	return fmt.Sprintf("HTTP %d: %s", e.Code, http.StatusText(e.Code))
+}
+
+// withoutURL drops the URL, which may hold a secret, from an error.
+func withoutURL(err error) error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		return wrapper.Err
+	}
+	return err
+}
+
+func seconds(opts *value.Dict, name string, fallback time.Duration) time.Duration {
+	if n, ok := value.AsFloat(opts.Get(name)); ok && n > 0 {
+		return time.Duration(n * float64(time.Second))
+	}
+	return fallback
+}
+
+func proxy(opts *value.Dict) func(*http.Request) (*url.URL, error) {
+	host := opts.Text("proxy_host")
+	if host == "" || !value.Truth(opts.Get("proxy_port")) {
+		return http.ProxyFromEnvironment
+	}
+	address := &url.URL{Scheme: "http", Host: net.JoinHostPort(strings.TrimPrefix(host, "http://"), opts.Text("proxy_port"))}
+	if user := opts.Text("proxy_username"); user != "" {
+		address.User = url.UserPassword(user, opts.Text("proxy_password"))
+	}
+	return func(r *http.Request) (*url.URL, error) {
+		if slices.Contains(value.Strings(opts.Get("no_proxy")), r.URL.Hostname()) {
+			return nil, nil
+		}
+		return address, nil
+	}
+}
+
+func tlsConfig(opts *value.Dict, r Request) (*tls.Config, error) {
+	config := &tls.Config{InsecureSkipVerify: r.Insecure} //nolint:gosec // The tree asked for it.
+	if bundle := cmp.Or(r.CABundle, opts.Text("ca_bundle")); bundle != "" {
+		certificates, err := os.ReadFile(bundle)
+		if err != nil {
+			return nil, err
+		}
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(certificates) {
+			return nil, fmt.Errorf("%s holds no certificate", bundle)
+		}
+	}
+	if n := len(r.Certificate); n > 0 {
+		pair, err := tls.LoadX509KeyPair(r.Certificate[0], r.Certificate[n-1])
+		if err != nil {
+			return nil, err
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
+
+func dialer(connect, stall time.Duration) func(context.Context, string, string) (net.Conn, error) {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		connection, err := (&net.Dialer{Timeout: connect}).DialContext(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return impatient{connection, stall}, nil
+	}
+}
+
+// impatient is a connection that gives up on a silent peer.
+type impatient struct {
+	net.Conn
+	stall time.Duration
+}
+
+func (c impatient) Read(p []byte) (int, error) {
+	if err := c.SetReadDeadline(time.Now().Add(c.stall)); err != nil {
+		return 0, err
+	}
+	return c.Conn.Read(p)
+}
+
+// ReadLimited reads a body that must fit in memory.
+func ReadLimited(body io.Reader, limit int64) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(body, limit+1))
+	if int64(len(data)) > limit {
+		return "", fmt.Errorf("the answer is longer than %d bytes", limit)
+	}
+	return string(data), err
+}

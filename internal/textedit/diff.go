@@ -1,0 +1,101 @@
+package textedit
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pmezard/go-difflib/difflib"
+)
+
+// Diff returns a unified diff with no file names, as Python's difflib writes it.
+func Diff(before, after string) string {
+	return strings.Join(DiffLines(Lines(before), Lines(after), "", ""), "")
+}
+
+// DiffLines returns the lines of a unified diff. Those that come from before
+// and after end as they did there.
+func DiffLines(before, after []string, fromName, toName string) []string {
+	if slices.Equal(before, after) {
+		return nil
+	}
+	out := []string{"--- " + fromName + "\n", "+++ " + toName + "\n"}
+	add := func(sign string, lines []string) {
+		for _, line := range lines {
+			out = append(out, sign+readable(line))
+		}
+	}
+	for _, hunk := range difflib.NewMatcher(before, after).GetGroupedOpCodes(3) {
+		first, last := hunk[0], hunk[len(hunk)-1]
+		out = append(out, "@@ -"+span(first.I1, last.I2)+" +"+span(first.J1, last.J2)+" @@\n")
+		for _, op := range hunk {
+			if op.Tag == 'e' {
+				add(" ", before[op.I1:op.I2])
+				continue
+			}
+			add("-", before[op.I1:op.I2])
+			add("+", after[op.J1:op.J2])
+		}
+	}
+	return out
+}
+
+func span(start, end int) string {
+	switch end - start {
+	case 0:
+		return strconv.Itoa(start) + ",0"
+	case 1:
+		return strconv.Itoa(end)
+	}
+	return strconv.Itoa(start+1) + "," + strconv.Itoa(end-start)
+}
+
+// readable shows a line that is not UTF-8 as Latin-1.
+func readable(line string) string {
+	if utf8.ValidString(line) {
+		return line
+	}
+	runes := make([]rune, len(line))
+	for i := range len(line) {
+		runes[i] = rune(line[i])
+	}
+	return string(runes)
+}
+
+// BinaryChange words a change of which either side is binary, and else returns "".
+func BinaryChange(before, after string) string {
+	switch was, is := IsBinary(before), IsBinary(after); {
+	case was && is:
+		return "Replace binary file"
+	case was:
+		return "Replace binary file with text file"
+	case is:
+		return "Replace text file with binary file"
+	}
+	return ""
+}
+
+// Cosmetic reports whether a diff only moves lines, or changes what follows one
+// of the comment marks, or, with trim, the space around lines.
+func Cosmetic(diff string, marks []string, trim bool) bool {
+	if !strings.HasPrefix(diff, "--- ") {
+		return false
+	}
+	sides := map[byte][]string{}
+	for _, line := range Lines(diff)[2:] {
+		text := line[1:]
+		for _, mark := range marks {
+			text, _, _ = strings.Cut(text, mark)
+		}
+		if trim {
+			text = strings.TrimSpace(text)
+		}
+		if text != "" {
+			sides[line[0]] = append(sides[line[0]], text)
+		}
+	}
+	slices.Sort(sides['-'])
+	slices.Sort(sides['+'])
+	return slices.Equal(sides['-'], sides['+'])
+}
