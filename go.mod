@@ -6,6 +6,7 @@ require (
 	github.com/pmezard/go-difflib v1.0.0
 	go.yaml.in/yaml/v4 v4.0.0
 	golang.org/x/sys v0.51.0
+	golang.org/x/text v0.45.0
 )
 
 require (

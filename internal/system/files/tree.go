@@ -3,6 +3,7 @@ package files
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -134,4 +135,17 @@ func copyEntry(w system.Writer, from Entry, to string, attrs func(*Info) Attrs) 
 	default:
 		return MakeNode(w, to, from.Kind, from.Special, attrs(from.Info))
 	}
+}
+
+// Backup copies a regular file, with its owner, mode and time, over whatever is at to.
+func Backup(w system.Writer, path, to string) error {
+	info, err := Stat(w.Host(), path)
+	if info == nil {
+		return err
+	}
+	attrs := info.Attrs()
+	if os.Geteuid() != 0 && info.UID != os.Geteuid() { // Only root can give a file away.
+		attrs = Attrs{Mode: attrs.Mode}
+	}
+	return WriteWith(w, to, ContentOf(w.Host(), path, info), Options{Attrs: attrs, Fresh: true, Modified: info.Modified})
 }

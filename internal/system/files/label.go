@@ -1,0 +1,87 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"pinch/internal/system"
+)
+
+const labelXattr = "security.selinux"
+
+// flagLetters are chattr's letters, each at the position of its bit.
+const flagLetters = "sucSiadA--mEI-jtDT-eV--C-x--NPF"
+
+// Flags returns a file's attributes in the letters of lsattr. A file that only
+// a dry run's forecast holds has none.
+func Flags(h *system.Host, path string) (string, error) {
+	if _, fact := foresee(h.Forecast, path, true); fact != nil && fact.disk == "" {
+		return "", nil
+	}
+	var letters []byte
+	err := opened("read the attributes of", path, func(fd int) error {
+		bits, err := unix.IoctlGetUint32(fd, unix.FS_IOC_GETFLAGS)
+		for _, letter := range []byte("suSDiadAcEjItTeCxFNPVm") {
+			if bits&(1<<strings.IndexByte(flagLetters, letter)) != 0 {
+				letters = append(letters, letter)
+			}
+		}
+		return err
+	})
+	return string(letters), err
+}
+
+// ChangeFlags adds and removes attributes, in the letters of chattr.
+func ChangeFlags(_ system.Writer, path, add, remove string) error {
+	return opened("set the attributes of", path, func(fd int) error {
+		bits, err := unix.IoctlGetUint32(fd, unix.FS_IOC_GETFLAGS)
+		if err != nil {
+			return err
+		}
+		for i, letter := range add + remove {
+			bit := strings.IndexRune(flagLetters, letter)
+			if bit < 0 || letter == '-' {
+				return fmt.Errorf("there is no attribute '%c'", letter)
+			}
+			if bits |= 1 << bit; i >= len(add) {
+				bits &^= 1 << bit
+			}
+		}
+		return unix.IoctlSetPointerInt(fd, unix.FS_IOC_SETFLAGS, int(bits))
+	})
+}
+
+// Label returns a file's SELinux context, or "" if it has none.
+func Label(h *system.Host, path string) (string, error) {
+	disk, _ := foresee(h.Forecast, path, true)
+	buffer := make([]byte, unix.PathMax)
+	n, err := unix.Getxattr(disk, labelXattr, buffer)
+	if errors.Is(err, unix.ENODATA) || errors.Is(err, unix.ENOTSUP) || IsAbsent(err) {
+		return "", nil
+	}
+	return strings.TrimRight(string(buffer[:max(n, 0)]), "\x00"), failed("read the SELinux context of", path, err)
+}
+
+// SetLabel sets a file's SELinux context.
+func SetLabel(_ system.Writer, path, label string) error {
+	return opened("set the SELinux context of", path, func(fd int) error {
+		return unix.Fsetxattr(fd, labelXattr, append([]byte(label), 0), 0)
+	})
+}
+
+func opened(action, path string, use func(fd int) error) error {
+	return at(action, path, true, func(p *place) error {
+		if err := p.checkHardLink(); err != nil {
+			return err
+		}
+		fd, err := p.openSame(readOnly)
+		if err != nil {
+			return err
+		}
+		defer unix.Close(fd)
+		return use(fd)
+	})
+}

@@ -1,0 +1,108 @@
+package textedit
+
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+// codec returns the encoding that Python has under a name, and nil for UTF-8 and ASCII.
+func codec(name string) (encoding.Encoding, error) {
+	switch key := simplified(name); key {
+	case "", "utf8", "ascii", "usascii":
+		return nil, nil
+	case "utf8sig":
+		return unicode.UTF8BOM, nil
+	case "utf16":
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), nil
+	case "utf16le":
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), nil
+	case "utf16be":
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), nil
+	case "utf32":
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), nil
+	case "utf32le":
+		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), nil
+	case "utf32be":
+		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM), nil
+	case "latin1", "latin", "l1":
+		return charmap.ISO8859_1, nil
+	case "latin2":
+		return charmap.ISO8859_2, nil
+	case "latin9":
+		return charmap.ISO8859_15, nil
+	default:
+		asPython := strings.NewReplacer("ibmcodepage", "cp", "windowscodepage", "cp", "windows", "cp")
+		for _, candidate := range charmap.All {
+			if asPython.Replace(simplified(fmt.Sprint(candidate))) == asPython.Replace(key) {
+				return candidate, nil
+			}
+		}
+	}
+	return nil, fmt.Errorf("pinch does not know the encoding '%s'", name)
+}
+
+func simplified(name string) string {
+	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name))
+}
+
+// Decode returns bytes of an encoding as UTF-8.
+func Decode(data, name string) (string, error) {
+	from, err := codec(name)
+	if from == nil {
+		return data, err
+	}
+	return from.NewDecoder().String(data)
+}
+
+// Encode returns text as bytes of an encoding. onError is the name of one of
+// Python's ways with a character that the encoding lacks.
+func Encode(text, name, onError string) (string, error) {
+	if name == "" {
+		return text, nil
+	}
+	to, err := codec(name)
+	if err != nil {
+		return "", err
+	}
+	encode := func(r rune) (byte, bool) { return byte(r), r < 0x80 } //nolint:gosec // The byte counts only if it fits.
+	switch table, isTable := to.(*charmap.Charmap); {
+	case isTable:
+		encode = table.EncodeRune
+	case to != nil:
+		return to.NewEncoder().String(text)
+	case simplified(name) == "utf8":
+		return text, nil
+	}
+	var out []byte
+	for _, r := range text {
+		switch b, ok := encode(r); {
+		case ok:
+			out = append(out, b)
+		case onError == "ignore":
+		case onError == "replace":
+			out = append(out, '?')
+		case onError == "xmlcharrefreplace":
+			out = fmt.Appendf(out, "&#%d;", r)
+		case onError == "backslashreplace":
+			out = append(out, escaped(r)...)
+		default:
+			return "", fmt.Errorf("the encoding '%s' has no character %U", name, r)
+		}
+	}
+	return string(out), nil
+}
+
+func escaped(r rune) string {
+	switch {
+	case r <= 0xff:
+		return fmt.Sprintf(`\x%02x`, r)
+	case r <= 0xffff:
+		return fmt.Sprintf(`\u%04x`, r)
+	}
+	return fmt.Sprintf(`\U%08x`, r)
+}

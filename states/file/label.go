@@ -1,0 +1,110 @@
+package file
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"pinch/internal/state"
+	"pinch/internal/system"
+	"pinch/internal/system/files"
+	"pinch/internal/system/process"
+	"pinch/internal/value"
+)
+
+type labelArgs struct {
+	Attrs   *string     `arg:"attrs=None" doc:"The attributes that the file has, in the letters of chattr, such as 'i'."`
+	SELinux *value.Dict `arg:"selinux=None" doc:"Parts of the SELinux context: seuser, serole, setype and serange."`
+}
+
+// label gives a file its context and attributes, and adds that to the result so far.
+func (a *labelArgs) label(c *state.Context, path string, result state.Result) (state.Result, error) {
+	if a.Attrs == nil && a.SELinux == nil || result.Changes.Has("newfile") {
+		return result, nil
+	}
+	for _, step := range []func(*state.Context, string) (state.Result, error){a.setContext, a.setFlags} {
+		outcome, err := step(c, path)
+		if err != nil {
+			return state.Fail("%v", err).With(result.Changes), nil
+		}
+		if outcome.Changed() {
+			result.Status, result.Comment = outcome.Status, outcome.Comment
+			result.Changes = result.Changes.Clone().Update(outcome.Changes)
+		}
+	}
+	return result, nil
+}
+
+func without(letters, unwanted string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(unwanted, r) {
+			return -1
+		}
+		return r
+	}, letters)
+}
+
+func (a *labelArgs) setFlags(c *state.Context, path string) (state.Result, error) {
+	if a.Attrs == nil {
+		return state.Result{}, nil
+	}
+	have, err := files.Flags(c.Host, path)
+	// The file system alone decides on "e", which says that a file uses extents.
+	add, remove := without(*a.Attrs, have+"e"), without(have, *a.Attrs+"e")
+	if err != nil || add+remove == "" {
+		return state.Result{}, err
+	}
+	return c.Change(state.Change{
+		Comment: (&goal{path: path}).pendingComment(),
+		Changes: changed("attrs", *a.Attrs),
+		Expect:  state.NothingNew,
+		Apply: func(w system.Writer) (state.Result, error) {
+			changes := value.NewDict().Set("attrs", state.OldNew(value.String(have), value.String(*a.Attrs)))
+			return state.Done("File %s updated", path).With(changes), files.ChangeFlags(w, path, add, remove)
+		},
+	})
+}
+
+func (a *labelArgs) setContext(c *state.Context, path string) (state.Result, error) {
+	if a.SELinux.Len() == 0 {
+		return state.Result{}, nil
+	}
+	label, err := files.Label(c.Host, path)
+	parts := strings.SplitN(label, ":", 4)
+	if len(parts) < 4 {
+		return state.Result{}, cmp.Or(err, system.Missing("Failed to get selinux attributes"))
+	}
+	var before, after []string
+	for i, title := range []string{"User", "Role", "Type", "Range"} {
+		if want := a.SELinux.Text("se" + strings.ToLower(title)); want != "" && want != parts[i] {
+			before, after = append(before, title+": "+parts[i]), append(after, title+": "+want)
+			parts[i] = want
+		}
+	}
+	if after == nil {
+		return state.Result{}, nil
+	}
+	changes := value.NewDict().Set("selinux", changed("Old", strings.Join(before, " ")).Set("New", value.String(strings.Join(after, " "))))
+	return c.Change(state.Change{
+		Comment: "File " + path + " selinux context to be updated",
+		Changes: changes,
+		Expect:  state.NothingNew,
+		Apply: func(w system.Writer) (state.Result, error) {
+			if err := files.SetLabel(w, path, strings.Join(parts, ":")); err != nil {
+				return state.Result{}, err
+			}
+			return state.Done("File %s updated", path).With(changes), persistContext(w, path, parts)
+		},
+	})
+}
+
+// persistContext adds a context to the policy, so that a relabelling keeps it.
+func persistContext(w system.Writer, path string, parts []string) (err error) {
+	for _, action := range []string{"--add", "--modify"} {
+		argv := []string{"semanage", "fcontext", action, "--seuser", parts[0], "--type", parts[2], "--range", parts[3], regexp.QuoteMeta(path)}
+		if _, err = process.Output(process.Run(w, process.Command{Argv: argv})); err == nil {
+			break
+		}
+	}
+	return err
+}
