@@ -1,0 +1,158 @@
+package packages
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"pinch/internal/system"
+	"pinch/internal/system/files"
+	"pinch/internal/system/process"
+	"pinch/internal/value"
+)
+
+type apt struct{ tool }
+
+func newApt(patience time.Duration) *apt {
+	return &apt{tool{
+		env: []string{
+			"DEBIAN_FRONTEND=noninteractive", "APT_LISTBUGS_FRONTEND=none", "APT_LISTCHANGES_FRONTEND=none", "UCF_FORCE_CONFFOLD=1",
+		},
+		busy: []string{"Could not get lock", "locked by another process"},
+		locks: []string{
+			"/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock", "/var/lib/apt/lists/lock", "/var/cache/apt/archives/lock",
+		},
+		patience: patience,
+	}}
+}
+
+func releaseOption(o *Options) []string {
+	return when(o.source() != "", "-o", "APT::Default-Release="+o.source())
+}
+
+func (a *apt) Offers(h *system.Host, names []string, o *Options) (map[string]Offer, error) {
+	output, err := process.Output(a.ask(h, slices.Concat([]string{"apt-cache", "-q"}, releaseOption(o), []string{"policy", "--"}, names)...))
+	offers, name := map[string]Offer{}, ""
+	for line := range strings.Lines(output) {
+		offer, words := offers[name], strings.Fields(strings.TrimPrefix(line, " ***"))
+		switch {
+		case line[0] != ' ':
+			name = strings.TrimSuffix(strings.TrimSpace(line), ":")
+			continue
+		case len(words) != 2 || !slices.Contains(names, name): // apt takes an unknown name for a regular expression.
+			continue
+		case words[0] == "Candidate:" && words[1] != "(none)":
+			offer.Candidate = words[1]
+		case strings.Trim(words[1], "-0123456789") == "" && !strings.HasSuffix(words[0], ":"): // A version and its priority.
+			offer.Versions = append(offer.Versions, words[0])
+		default:
+			continue
+		}
+		offers[name] = offer
+	}
+	return offers, err
+}
+
+func (a *apt) Upgrades(h *system.Host, o *Options) (map[string]string, error) {
+	output, err := process.Output(a.ask(h, slices.Concat([]string{"apt-get", "--simulate", upgradeVerb(o)}, releaseOption(o))...))
+	upgrades := map[string]string{}
+	for _, words := range rows(output, 3) {
+		if words[0] == "Conf" {
+			upgrades[words[1]] = strings.TrimPrefix(words[2], "(")
+		}
+	}
+	return upgrades, err
+}
+
+func upgradeVerb(o *Options) string {
+	if o.DistUpgrade != nil && *o.DistUpgrade {
+		return "dist-upgrade"
+	}
+	return "upgrade"
+}
+
+func (a *apt) refresh(w system.Writer, o *Options) (*value.Dict, error) {
+	fetched := value.NewDict()
+	if lists, err := os.Stat("/var/lib/apt/lists"); err == nil && o.CacheValidTime > 0 &&
+		time.Since(lists.ModTime()) < time.Duration(o.CacheValidTime)*time.Second {
+		return fetched, nil
+	}
+	output, err := process.Output(a.try(w, o, append([]string{"apt-get", "-q", "update"}, when(o.Strict, "-o", "APT::Update::Error-Mode=any")...)...))
+	for _, words := range rows(output, 2) {
+		index, _, _ := strings.Cut(strings.Join(words[1:], " "), " [")
+		switch verb, _, _ := strings.Cut(words[0], ":"); verb {
+		case "Get", "Ign", "Err":
+			fetched.Set(index, value.Bool(verb == "Get"))
+		case "Hit":
+			fetched.Set(index, value.None)
+		}
+	}
+	return fetched, err
+}
+
+func aptGet(o *Options, words ...string) []string {
+	return slices.Concat(
+		[]string{"apt-get", "-q", "-y"},
+		when(o.ForceConfNew, "-o", "DPkg::Options::=--force-confnew"),
+		when(!o.ForceConfNew, "-o", "DPkg::Options::=--force-confold", "-o", "DPkg::Options::=--force-confdef"),
+		when(o.InstallRecommends != nil && *o.InstallRecommends, "--install-recommends"),
+		when(o.InstallRecommends != nil && !*o.InstallRecommends, "--no-install-recommends"),
+		when(o.ForceYes, "--allow-remove-essential", "--allow-change-held-packages"),
+		when(o.ForceYes || o.AllowDowngrades, "--allow-downgrades"),
+		when(o.ForceYes || o.SkipVerify, "--allow-unauthenticated"),
+		when(o.DownloadOnly, "--download-only"),
+		releaseOption(o), words)
+}
+
+func (a *apt) install(w system.Writer, targets []Target, o *Options) error {
+	// apt knows a package file only by its ending.
+	if i := slices.IndexFunc(targets, func(t Target) bool { return t.File != "" && !strings.HasSuffix(t.File, ".deb") }); i >= 0 {
+		info, err := os.Stat(targets[i].File)
+		if err != nil {
+			return err
+		}
+		return files.WithTemp(w, "", ".deb", files.OnDisk(targets[i].File, info.Size()), files.Attrs{}, func(path string) error {
+			renamed := slices.Clone(targets)
+			renamed[i].File = path
+			return a.install(w, renamed, o)
+		})
+	}
+	pinned := slices.ContainsFunc(targets, func(t Target) bool { return t.Version != "" })
+	return a.run(w, o, slices.Concat(
+		aptGet(o, "install"), when(pinned, "--allow-downgrades"), when(o.OnlyUpgrade, "--only-upgrade"),
+		when(o.Reinstall, "--reinstall"), []string{"--"}, spell(targets, "="))...)
+}
+
+func (a *apt) remove(w system.Writer, names []string, purge bool, o *Options) error {
+	return a.run(w, o, slices.Concat(aptGet(o, "remove"), when(purge, "--purge"), []string{"--"}, names)...)
+}
+
+func (a *apt) upgrade(w system.Writer, names []string, o *Options) error {
+	if len(names) > 0 {
+		return a.run(w, o, append(aptGet(o, "install", "--only-upgrade", "--"), names...)...)
+	}
+	return a.run(w, o, aptGet(o, upgradeVerb(o))...)
+}
+
+func (a *apt) setHolds(w system.Writer, names []string, held bool) error {
+	return a.run(w, &Options{}, slices.Concat([]string{"apt-mark"}, when(held, "hold"), when(!held, "unhold"), []string{"--"}, names)...)
+}
+
+// Unneeded lists the packages that came as dependencies, and that nothing depends on now.
+func (s *System) Unneeded(h *system.Host) ([]string, error) {
+	a, ok := s.Manager.(*apt)
+	if !ok {
+		return nil, errors.New("only apt can tell which packages are no longer needed")
+	}
+	output, err := process.Output(a.ask(h, "apt-get", "--simulate", "autoremove"))
+	var names []string
+	for _, words := range rows(output, 2) {
+		if words[0] == "Remv" {
+			names = append(names, words[1])
+		}
+	}
+	slices.Sort(names)
+	return names, err
+}

@@ -1,0 +1,153 @@
+package packages
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"pinch/internal/system"
+	"pinch/internal/system/process"
+)
+
+// dpkgStatus is dpkg's database.
+type dpkgStatus struct {
+	Inventory
+	architecture string
+	held         []string
+	// provides holds the Provides fields of the installed packages.
+	provides []string
+}
+
+func readDpkg(h *system.Host) (*dpkgStatus, error) {
+	file := system.Shared(h, func() *system.Parsed[*dpkgStatus] { return &system.Parsed[*dpkgStatus]{} })
+	return file.Get("/var/lib/dpkg/status", parseDpkg)
+}
+
+type dpkgEntry struct{ name, status, version, architecture, provides string }
+
+func parseDpkg(data []byte) *dpkgStatus {
+	db := &dpkgStatus{}
+	entries := make([]dpkgEntry, 0, len(data)/800)
+	for line := range strings.Lines(string(data)) {
+		if first := line[0]; first != 'P' && first != 'S' && first != 'V' && first != 'A' {
+			continue
+		}
+		field, text, _ := strings.Cut(line, ":")
+		if field == "Package" || len(entries) == 0 {
+			entries = append(entries, dpkgEntry{})
+		}
+		switch e, text := &entries[len(entries)-1], strings.TrimSpace(text); field {
+		case "Package":
+			e.name = text
+		case "Status":
+			e.status = text
+		case "Version":
+			e.version = text
+		case "Provides":
+			e.provides = text
+		case "Architecture":
+			if e.architecture = text; e.name == "dpkg" {
+				db.architecture = text
+			}
+		}
+	}
+	db.Installed, db.Remnants = make(map[string][]string, len(entries)), map[string][]string{}
+	for _, e := range entries {
+		db.add(e)
+	}
+	return db
+}
+
+// add counts a package that dpkg left half done as neither installed nor removed.
+func (db *dpkgStatus) add(e dpkgEntry) {
+	if e.architecture != "all" && e.architecture != db.architecture && e.architecture != "" {
+		e.name += ":" + e.architecture
+	}
+	if strings.HasPrefix(e.status, "hold ") {
+		db.held = append(db.held, e.name)
+	}
+	switch e.status[strings.LastIndexByte(e.status, ' ')+1:] {
+	case "installed", "triggers-awaited", "triggers-pending":
+		db.Installed[e.name] = []string{e.version}
+		if e.provides != "" {
+			db.provides = append(db.provides, e.provides)
+		}
+	case "config-files":
+		db.Remnants[e.name] = []string{e.version}
+	case "half-installed", "unpacked", "half-configured":
+		if db.Broken == nil {
+			db.Broken = map[string]bool{}
+		}
+		db.Broken[e.name] = true
+	}
+}
+
+func (*apt) Compare(a, b string) int { return compareWith(compareDebian, a, b) }
+
+func (*apt) Normalize(h *system.Host, name string) string {
+	bare, architecture, ok := strings.Cut(name, ":")
+	if !ok {
+		return name
+	}
+	if db, err := readDpkg(h); err == nil && slices.Contains([]string{db.architecture, "all", "any"}, architecture) {
+		return bare
+	}
+	return name
+}
+
+func (*apt) Inventory(h *system.Host) (*Inventory, error) {
+	db, err := readDpkg(h)
+	if err != nil {
+		return nil, err
+	}
+	return &db.Inventory, nil
+}
+
+func (*apt) Provided(h *system.Host, name string) (bool, error) {
+	db, err := readDpkg(h)
+	if err != nil {
+		return false, err
+	}
+	return slices.ContainsFunc(db.provides, func(field string) bool {
+		return slices.Contains(strings.FieldsFunc(field, func(r rune) bool { return r == ',' || r == ' ' }), name)
+	}), nil
+}
+
+func (*apt) holds(h *system.Host) ([]string, error) {
+	db, err := readDpkg(h)
+	if err != nil {
+		return nil, err
+	}
+	return db.held, nil
+}
+
+func (a *apt) Inspect(h *system.Host, file string) (Target, error) {
+	output, err := process.Output(a.ask(h, "dpkg-deb", "--show", "--showformat=${Package} ${Version}", "--", file))
+	return inspected(output, err)
+}
+
+// inspected reads "NAME VERSION".
+func inspected(output string, err error) (Target, error) {
+	if table := rows(output, 2); err == nil && len(table) > 0 {
+		return Target{Name: table[0][0], Version: table[0][1]}, nil
+	}
+	if err == nil {
+		err = errors.New("it has no name and version")
+	}
+	return Target{}, err
+}
+
+func (a *apt) Owner(h *system.Host, path string) (string, error) {
+	result, err := a.ask(h, "dpkg-query", "--search", "--", path)
+	for _, line := range lines(result.Stdout) {
+		if name, _, _ := strings.Cut(line, ":"); !strings.Contains(name, "diversion ") {
+			return name, err
+		}
+	}
+	return "", err
+}
+
+func (a *apt) Files(h *system.Host, name string) ([]string, error) {
+	output, err := process.Output(a.ask(h, "dpkg-query", "--listfiles", "--", name))
+	return lines(output), err
+}

@@ -1,0 +1,106 @@
+package packages
+
+import (
+	"errors"
+	"slices"
+
+	"pinch/internal/system"
+	"pinch/internal/value"
+)
+
+// holder is a manager that can keep packages at their version.
+type holder interface {
+	holds(h *system.Host) ([]string, error)
+	setHolds(w system.Writer, names []string, held bool) error
+}
+
+func (s *System) holder() (holder, error) {
+	if able, ok := s.Manager.(holder); ok {
+		return able, nil
+	}
+	return nil, errors.New("this package manager cannot hold packages")
+}
+
+type expectedHold bool
+
+// ExpectHolds records that a dry run would hold or release packages.
+func ExpectHolds(f *system.Forecast, names []string, held bool) {
+	for _, name := range names {
+		system.Expect(f, name, expectedHold(held))
+	}
+}
+
+// Holds returns the held packages. A dry run foresees the holds of the names in about.
+func (s *System) Holds(h *system.Host, about ...string) ([]string, error) {
+	able, err := s.holder()
+	if err != nil {
+		return nil, err
+	}
+	actual, err := able.holds(h)
+	var held []string
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(actual, about)))) {
+		if fact, ok := system.Expected[expectedHold](h.Forecast, name); bool(fact) || !ok && slices.Contains(actual, name) {
+			held = append(held, name)
+		}
+	}
+	return held, err
+}
+
+// SetHolds holds or releases packages.
+func (s *System) SetHolds(w system.Writer, names []string, held bool) error {
+	able, err := s.holder()
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	return able.setHolds(w, names, held)
+}
+
+// despiteHolds lifts the holds on these packages for the time of a change.
+func (s *System) despiteHolds(w system.Writer, names []string, o *Options, change func() error) error {
+	if _, isApt := s.Manager.(*apt); !isApt && !o.UpdateHolds {
+		return change()
+	}
+	held, err := s.Holds(w.Host())
+	if err != nil {
+		return err
+	}
+	held = slices.DeleteFunc(held, func(name string) bool { return !slices.Contains(names, name) })
+	if err := s.SetHolds(w, held, false); err != nil {
+		return err
+	}
+	return errors.Join(change(), s.SetHolds(w, held, true))
+}
+
+// HoldReport is what Salt says of holding or releasing one package.
+type HoldReport struct {
+	Name, Comment string
+	// Changes is empty if the package was as wanted.
+	Changes *value.Dict
+}
+
+// ReportHold describes the step from was to held.
+func (s *System) ReportHold(name string, was, held bool) HoldReport {
+	r := HoldReport{Name: name, Changes: value.NewDict()}
+	free := "install"
+	if _, isApt := s.Manager.(*apt); !isApt {
+		free = ""
+	}
+	switch {
+	case held && was:
+		r.Comment = "is already set to be held."
+	case held:
+		r.Comment, r.Changes = "is now being held.", Change([]string{free}, []string{"hold"})
+	case was:
+		r.Comment, r.Changes = "is no longer being held.", Change([]string{"hold"}, []string{free})
+	default:
+		r.Comment = "is already set not to be held."
+	}
+	r.Comment = "Package " + name + " " + r.Comment
+	return r
+}
+
+// Value returns the report as pkg.hold gives it.
+func (r HoldReport) Value() *value.Dict {
+	return value.NewDict().Set("name", value.String(r.Name)).Set("changes", r.Changes).
+		Set("result", value.True).Set("comment", value.String(r.Comment))
+}

@@ -1,0 +1,140 @@
+package packages
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"pinch/internal/system"
+	"pinch/internal/system/process"
+)
+
+// tool runs a manager's programs, and waits while another process has their locks.
+type tool struct {
+	env []string
+	// busy are the words with which the programs give up on a lock.
+	busy []string
+	// locks are files that the holder keeps open, or ending in ".pid" that name it.
+	locks    []string
+	patience time.Duration
+}
+
+const lockPollTime = 500 * time.Millisecond
+
+// run runs a program that changes something, and fails if the program does.
+func (t *tool) run(w system.Writer, o *Options, argv ...string) error {
+	_, err := process.Output(t.try(w, o, argv...))
+	return err
+}
+
+// try leaves the exit status to the caller.
+func (t *tool) try(w system.Writer, o *Options, argv ...string) (process.Result, error) {
+	command := process.Command{Argv: argv, Env: slices.Concat(o.Env, t.env)}
+	return t.patiently(w.Host(), func() (process.Result, error) { return process.Run(w, command) })
+}
+
+// ask runs a program that only observes.
+func (t *tool) ask(h *system.Host, argv ...string) (process.Result, error) {
+	return t.patiently(h, func() (process.Result, error) { return process.Query(h, process.Command{Argv: argv, Env: t.env}) })
+}
+
+func (t *tool) patiently(h *system.Host, attempt func() (process.Result, error)) (process.Result, error) {
+	deadline, announced := time.Now().Add(t.patience), ""
+	for {
+		result, err := attempt()
+		isBusy := func(words string) bool { return strings.Contains(result.Stderr+result.Stdout, words) }
+		if err != nil || result.Code == 0 || !slices.ContainsFunc(t.busy, isBusy) {
+			return result, err
+		}
+		holder := t.lockHolder()
+		if !time.Now().Before(deadline) {
+			return result, fmt.Errorf("gave up after %s (the option %s) because %s", t.patience, lockTimeoutOption, holder)
+		}
+		if holder != announced {
+			h.Log.Warnf("Waiting up to %s because %s", time.Until(deadline).Round(time.Second), holder)
+			announced = holder
+		}
+		if err := system.Sleep(h, lockPollTime); err != nil {
+			return result, err
+		}
+	}
+}
+
+func (t *tool) lockHolder() string {
+	descriptors, _ := filepath.Glob("/proc/[0-9]*/fd/*") // The pattern is sound.
+	for _, descriptor := range descriptors {
+		if path, _ := os.Readlink(descriptor); slices.Contains(t.locks, path) {
+			if holder := describeHolder(strings.Split(descriptor, "/")[2], path); holder != "" {
+				return holder
+			}
+		}
+	}
+	for _, path := range t.locks {
+		if !strings.HasSuffix(path, ".pid") {
+			continue
+		}
+		pid, _ := os.ReadFile(path) // A missing file names nobody.
+		if holder := describeHolder(strings.TrimSpace(string(pid)), path); holder != "" {
+			return holder
+		}
+	}
+	return "an unknown process holds " + strings.Join(t.locks, " or ")
+}
+
+func describeHolder(pid, lock string) string {
+	name, err := os.ReadFile("/proc/" + pid + "/comm")
+	if _, notNumber := strconv.Atoi(pid); err != nil || notNumber != nil {
+		return ""
+	}
+	return fmt.Sprintf("process %s (%s) holds %s", pid, strings.TrimSpace(string(name)), lock)
+}
+
+// when returns the words if the condition holds.
+func when(condition bool, words ...string) []string {
+	if condition {
+		return words
+	}
+	return nil
+}
+
+// spell gives each target as a manager's argument: its file, or its name and version with glue between.
+func spell(targets []Target, glue string) []string {
+	words := Names(targets)
+	for i, t := range targets {
+		if t.File != "" {
+			words[i] = t.File
+		} else if t.Version != "" {
+			words[i] += glue + t.Version
+		}
+	}
+	return words
+}
+
+// rows returns the words of each line of a program's output that has at least so many.
+func rows(output string, least int) [][]string {
+	var table [][]string
+	for line := range strings.Lines(output) {
+		if words := strings.Fields(line); len(words) >= least {
+			table = append(table, words)
+		}
+	}
+	return table
+}
+
+func lines(output string) []string {
+	return strings.FieldsFunc(output, func(r rune) bool { return r == '\n' })
+}
+
+// offersOf makes the newest version of each package its candidate.
+func offersOf(versions map[string][]string, compare func(a, b string) int) map[string]Offer {
+	offers := map[string]Offer{}
+	for name, list := range versions {
+		slices.SortFunc(list, func(a, b string) int { return compare(b, a) })
+		offers[name] = Offer{list[0], slices.Compact(list)}
+	}
+	return offers
+}

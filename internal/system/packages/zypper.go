@@ -1,0 +1,121 @@
+package packages
+
+import (
+	"encoding/xml"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"pinch/internal/system"
+	"pinch/internal/system/process"
+	"pinch/internal/value"
+)
+
+type zypper struct{ rpm }
+
+func newZypper(patience time.Duration) *zypper {
+	return &zypper{rpm{tool{busy: []string{"System management is locked"}, locks: []string{"/run/zypp.pid"}, patience: patience}}}
+}
+
+// zypperFailure passes over the exit codes that only inform: updates are due,
+// a reboot is needed, a search found nothing, a repository was skipped.
+func zypperFailure(result process.Result, err error, alsoFine ...int) error {
+	if err != nil || slices.Contains(append(alsoFine, 100, 101, 102, 103, 106), result.Code) {
+		return err
+	}
+	result.Stderr += result.Stdout
+	return result.Failure()
+}
+
+func (z *zypper) change(w system.Writer, o *Options, words ...string) error {
+	return zypperFailure(z.try(w, o, slices.Concat([]string{"zypper", "--non-interactive", "--no-refresh"}, when(o.SkipVerify, "--no-gpg-checks"), words)...))
+}
+
+type zypperItem struct {
+	Name         string `xml:"name,attr"`
+	Version      string `xml:"edition,attr"`
+	Architecture string `xml:"arch,attr"`
+}
+
+func (z *zypper) query(h *system.Host, o *Options, verb string, words ...string) ([]zypperItem, error) {
+	const nothingFound, noRepositories = 104, 6
+	result, err := z.ask(h, slices.Concat(
+		[]string{"zypper", "--non-interactive", "--no-refresh", "--xmlout", verb, "--type", "package"},
+		when(o.source() != "", "--repo", o.source()), words)...)
+	if err := zypperFailure(result, err, nothingFound, noRepositories); err != nil {
+		return nil, err
+	}
+	var answer struct {
+		Found   []zypperItem `xml:"search-result>solvable-list>solvable"`
+		Updates []zypperItem `xml:"update-status>update-list>update"`
+	}
+	if err := xml.Unmarshal([]byte(result.Stdout), &answer); err != nil {
+		return nil, fmt.Errorf("cannot read zypper's answer: %w", err)
+	}
+	return append(answer.Found, answer.Updates...), nil
+}
+
+func (z *zypper) Offers(h *system.Host, names []string, o *Options) (map[string]Offer, error) {
+	items, err := z.query(h, o, "search", append([]string{"--details", "--match-exact", "--"}, names...)...)
+	versions := map[string][]string{}
+	for _, item := range items {
+		name := qualified(item.Name, item.Architecture)
+		versions[name] = append(versions[name], item.Version)
+	}
+	return offersOf(versions, z.Compare), err
+}
+
+func (z *zypper) Upgrades(h *system.Host, o *Options) (map[string]string, error) {
+	items, err := z.query(h, o, "list-updates")
+	upgrades := map[string]string{}
+	for _, item := range items {
+		upgrades[qualified(item.Name, item.Architecture)] = item.Version
+	}
+	return upgrades, err
+}
+
+func (z *zypper) refresh(w system.Writer, o *Options) (*value.Dict, error) {
+	const noRepositories = 6
+	result, err := z.try(w, o, slices.Concat([]string{"zypper", "--non-interactive"}, when(o.SkipVerify, "--no-gpg-checks"), []string{"refresh"})...)
+	return nil, zypperFailure(result, err, noRepositories)
+}
+
+func zypperFlags(o *Options) []string {
+	return slices.Concat([]string{"--auto-agree-with-licenses"}, when(o.NoRecommends, "--no-recommends"), when(o.DownloadOnly, "--download-only"))
+}
+
+func (z *zypper) install(w system.Writer, targets []Target, o *Options) error {
+	return z.change(w, o, slices.Concat(
+		[]string{"install", "--oldpackage"}, zypperFlags(o), when(o.Reinstall, "--force"), when(o.source() != "", "--from", o.source()),
+		[]string{"--"}, spell(targets, "="))...)
+}
+
+func (z *zypper) remove(w system.Writer, names []string, _ bool, o *Options) error {
+	return z.change(w, o, append([]string{"remove", "--"}, names...)...)
+}
+
+func (z *zypper) upgrade(w system.Writer, names []string, o *Options) error {
+	whole := len(names) == 0 && o.DistUpgrade != nil && *o.DistUpgrade
+	return z.change(w, o, slices.Concat(
+		when(whole, "dist-upgrade"), when(!whole, "update"), zypperFlags(o), when(o.source() != "", "--repo", o.source()), names)...)
+}
+
+func (*zypper) holds(*system.Host) ([]string, error) {
+	locks, err := os.ReadFile("/etc/zypp/locks")
+	if os.IsNotExist(err) {
+		return nil, nil
+	}
+	var names []string
+	for _, line := range lines(string(locks)) {
+		if name, ok := strings.CutPrefix(line, "solvable_name: "); ok {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+func (z *zypper) setHolds(w system.Writer, names []string, held bool) error {
+	return z.change(w, &Options{}, slices.Concat(when(held, "addlock"), when(!held, "removelock"), names)...)
+}

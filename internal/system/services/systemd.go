@@ -1,0 +1,189 @@
+package services
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"pinch/internal/glob"
+	"pinch/internal/system"
+	"pinch/internal/system/process"
+)
+
+// systemd is a running systemd.
+type systemd struct{}
+
+// readAhead holds what was learned of services before their turn. Each answer
+// serves once, so that asking again always observes again.
+type readAhead struct {
+	mu         sync.Mutex
+	generation uint64
+	statuses   map[string]Status
+}
+
+// mostAhead bounds the work that the next change throws away.
+const mostAhead = 64
+
+func (systemd) status(h *system.Host, s *Service) (Status, error) {
+	ahead := system.Shared(h, func() *readAhead { return &readAhead{} })
+	ahead.mu.Lock()
+	defer ahead.mu.Unlock()
+	unit := unitName(s.Name)
+	if _, ok := ahead.statuses[unit]; !ok || ahead.generation != h.Generation() {
+		var err error
+		ahead.generation = h.Generation()
+		units := batch(s)
+		if ahead.statuses, err = askSystemd(h, units); err != nil && len(units) > 1 {
+			ahead.statuses, err = askSystemd(h, units[:1]) // One bad name spoils the batch.
+		}
+		if err != nil {
+			return Status{}, err
+		}
+	}
+	defer delete(ahead.statuses, unit)
+	return ahead.statuses[unit], nil
+}
+
+func batch(s *Service) []string {
+	units := []string{unitName(s.Name)}
+	if s.Upcoming == nil {
+		return units
+	}
+	for _, name := range s.Upcoming() {
+		if unit := unitName(name); len(units) < mostAhead && !glob.IsPattern(unit) && !slices.Contains(units, unit) {
+			units = append(units, unit)
+		}
+	}
+	return units
+}
+
+func askSystemd(h *system.Host, units []string) (map[string]Status, error) {
+	if strings.Contains(units[0], "@.") { // systemd shows only the instances of a template.
+		status, err := unitFiles{}.status(h, &Service{Name: units[0]})
+		return map[string]Status{units[0]: status}, err
+	}
+	output, err := process.Output(systemctl(h, slices.Concat(
+		[]string{"show", "--property=Id,LoadState,ActiveState,NeedDaemonReload,FragmentPath,SourcePath", "--"}, units)...))
+	if err != nil {
+		return nil, err
+	}
+	blocks := strings.Split(strings.TrimSpace(output), "\n\n")
+	if len(blocks) != len(units) {
+		return nil, fmt.Errorf("%s is not the name of one unit", units[0])
+	}
+	statuses := map[string]Status{}
+	var native, ids []string
+	for i, unit := range units {
+		p := properties(blocks[i])
+		status := Status{Running: p["ActiveState"] == "active" || p["ActiveState"] == "reloading"}
+		known := p["LoadState"] != "not-found" && p["LoadState"] != ""
+		status.Exists = known || status.Running
+		status.Stale = p["NeedDaemonReload"] == "yes" || !known && (unitFile(unit) != "" || hasScript(unit))
+		if strings.Contains(p["SourcePath"], "/init.d/") {
+			status.Enabled = startsAtBoot(strings.TrimSuffix(p["Id"], ".service"))
+		} else if known && p["FragmentPath"] != "" {
+			native, ids = append(native, unit), append(ids, p["Id"])
+		}
+		statuses[unit] = status
+	}
+	return statuses, addEnabled(h, statuses, native, ids)
+}
+
+// addEnabled does not trust the property UnitFileState, which misses a link removed by hand.
+func addEnabled(h *system.Host, statuses map[string]Status, units, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	result, err := systemctl(h, slices.Concat([]string{"is-enabled", "--"}, ids)...)
+	states := strings.Fields(result.Stdout)
+	if err != nil || len(states) != len(ids) && len(ids) > 1 {
+		return errors.Join(err, errors.New("systemctl cannot tell which units are enabled"))
+	}
+	for i, state := range states {
+		status := statuses[units[i]]
+		status.Enabled = countsAsEnabled(state)
+		statuses[units[i]] = status
+	}
+	return nil
+}
+
+func countsAsEnabled(state string) bool {
+	return slices.Contains([]string{"enabled", "enabled-runtime", "static", "indirect", "generated", "transient"}, state)
+}
+
+func systemctl(h *system.Host, args ...string) (process.Result, error) {
+	return process.Query(h, process.Command{Argv: append([]string{"systemctl"}, args...)})
+}
+
+func properties(block string) map[string]string {
+	found := map[string]string{}
+	for line := range strings.SplitSeq(block, "\n") {
+		if name, text, ok := strings.Cut(line, "="); ok {
+			found[name] = text
+		}
+	}
+	return found
+}
+
+func (systemd) control(w system.Writer, s *Service, action Action) error {
+	argv := []string{"systemctl", string(action)}
+	if s.NoBlock {
+		argv = append(argv, "--no-block")
+	}
+	err := run(w, append(argv, "--", unitName(s.Name))...)
+	if err == nil {
+		return nil
+	}
+	// The cause is in the journal, which is gone once a build's machine is.
+	journal, _ := process.Query(w.Host(), process.Command{ // The first error is the one to report.
+		Argv: []string{"journalctl", "--quiet", "--output=cat", "--lines=10", "--unit=" + unitName(s.Name)},
+	})
+	if tail := strings.TrimSpace(journal.Stdout); tail != "" {
+		return fmt.Errorf("%w\nThe journal ends:\n%s", err, tail)
+	}
+	return err
+}
+
+func (systemd) setEnabled(w system.Writer, name string, enabled bool) error {
+	return run(w, "systemctl", choose(enabled, "enable", "disable"), "--", realUnit(unitName(name)))
+}
+
+func (systemd) list() []string { return unitFiles{}.list() }
+
+// ReloadUnits has a running systemd read its unit files again.
+func ReloadUnits(w system.Writer) error {
+	if init, _ := detect(); init != (systemd{}) {
+		return nil
+	}
+	return run(w, "systemctl", "daemon-reload")
+}
+
+// Properties returns systemd's "NAME=value" lines about the service.
+func (s *Service) Properties(h *system.Host) (string, error) {
+	return process.Output(systemctl(h, "show", "--", unitName(s.Name)))
+}
+
+// UnitsIn returns the services whose unit file is in a state such as "enabled",
+// or that are "running". ok is false where systemd cannot answer.
+func UnitsIn(h *system.Host, state string) (names []string, ok bool, err error) {
+	verb := choose(state == "running", "list-units", "list-unit-files")
+	if init, _ := detect(); init != (systemd{}) && (init != unitFiles{} || state == "running") {
+		return nil, false, nil
+	}
+	result, err := systemctl(h, verb, "--full", "--plain", "--no-legend", "--state="+state)
+	for line := range strings.Lines(result.Stdout) {
+		unit, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if unit == unitName(unit) && !strings.HasSuffix(unit, ".scope") {
+			names = append(names, strings.TrimSuffix(unit, ".service"))
+		}
+	}
+	for _, script := range scripts() {
+		if (state == "enabled" || state == "disabled") && unitFile(unitName(script)) == "" && startsAtBoot(script) == (state == "enabled") {
+			names = append(names, script)
+		}
+	}
+	slices.Sort(names)
+	return names, true, err
+}
