@@ -16,6 +16,10 @@ type Dict struct {
 	// Most dicts are small, and a scan beats a map: these stay nil until needed.
 	byString map[string]int32
 	byOther  map[any]int32
+
+	// Ordered marks what Salt holds as an OrderedDict: the data of an SLS or a
+	// pillar file. The YAML writer sorts the keys of every other dict.
+	Ordered bool
 }
 
 type entry struct{ key, value Value }
@@ -122,7 +126,7 @@ func (d *Dict) Remove(key Value) Value {
 }
 
 // Clear removes every entry.
-func (d *Dict) Clear() { *d = Dict{} }
+func (d *Dict) Clear() { *d = Dict{Ordered: d.Ordered} }
 
 // Update stores every entry of other in d, and returns d.
 func (d *Dict) Update(other *Dict) *Dict {
@@ -137,7 +141,7 @@ func (d *Dict) Clone() *Dict {
 	if d == nil {
 		return NewDict()
 	}
-	return &Dict{slices.Clone(d.entries), d.removed, maps.Clone(d.byString), maps.Clone(d.byOther)}
+	return &Dict{slices.Clone(d.entries), d.removed, maps.Clone(d.byString), maps.Clone(d.byOther), d.Ordered}
 }
 
 // All yields each key and value, in order.
