@@ -6,6 +6,7 @@ import (
 
 	"pinch/internal/diag"
 	"pinch/internal/value"
+	"pinch/render/json"
 	"pinch/render/yaml"
 )
 
@@ -16,6 +17,8 @@ const DefaultPipeline = "jinja|yaml"
 type product struct {
 	text *diag.Source
 	data *Document
+	// final says that no stage follows, so that nothing will ask for origins.
+	final bool
 }
 
 // stage is one renderer. It gets the words that follow its name.
@@ -23,22 +26,57 @@ type stage func(r *Renderer, scope *Scope, t *Template, in product, arguments st
 
 func findStage(name string) stage {
 	switch name {
+	case "jinja":
+		return jinjaStage
 	case "yaml":
 		return yamlStage
+	case "json":
+		return jsonStage
 	}
 	return nil
 }
 
 func yamlStage(_ *Renderer, scope *Scope, _ *Template, in product, _ string) (product, error) {
 	data, err := yaml.Load(in.text, scope.Log)
+	markOrdered(data)
 	return product{data: &Document{data, yaml.NewLocator(in.text)}}, err
+}
+
+func markOrdered(v value.Value) {
+	switch v := v.(type) {
+	case *value.List:
+		for _, item := range v.Items {
+			markOrdered(item)
+		}
+	case *value.Dict:
+		if v != nil && !v.Ordered {
+			v.Ordered = true
+			for _, item := range v.All() {
+				markOrdered(item)
+			}
+		}
+	}
+}
+
+func jsonStage(_ *Renderer, _ *Scope, _ *Template, in product, _ string) (product, error) {
+	data, err := json.Load(in.text)
+	return product{data: &Document{data, yaml.NewLocator(in.text)}}, err
+}
+
+// shebang returns the pipeline that the first line names.
+func shebang(text string) (pipeline string, ok bool) {
+	if !strings.HasPrefix(text, "#!") || strings.HasPrefix(text, "#!/") {
+		return "", false
+	}
+	first, _, _ := strings.Cut(text[2:], "\n")
+	return strings.TrimSpace(first), true
 }
 
 // Data renders an SLS, a top file or a pillar file through the pipeline that
 // its "#!" line names, or else through pipeline.
 func (r *Renderer) Data(scope *Scope, t *Template, pipeline string) (*Document, error) {
-	if first, _, _ := strings.Cut(t.Source.Text, "\n"); strings.HasPrefix(first, "#!") && !strings.HasPrefix(first, "#!/") {
-		pipeline = first[2:]
+	if named, ok := shebang(t.Source.Text); ok {
+		pipeline = named
 	}
 	current := product{text: t.Source}
 	for step := range strings.SplitSeq(pipeline, "|") {
@@ -64,7 +102,7 @@ func (r *Renderer) Text(scope *Scope, t *Template, engine string) (string, error
 	if run == nil {
 		return "", fmt.Errorf("unknown template engine '%s'", engine)
 	}
-	out, err := run(r, scope, t, product{text: t.Source}, "")
+	out, err := run(r, scope, t, product{text: t.Source, final: true}, "")
 	if err != nil {
 		return "", err
 	}

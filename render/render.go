@@ -9,16 +9,22 @@ import (
 	"pinch/internal/call"
 	"pinch/internal/diag"
 	"pinch/internal/value"
+	"pinch/render/filters"
+	"pinch/render/jinja"
 )
 
 // Renderer keeps what is parsed once for a whole process. It is safe for
 // concurrent use.
 type Renderer struct {
-	sources sync.Map // by file name
+	sources   sync.Map // by file name
+	imports   cache[importKey, *diag.Source]
+	templates cache[templateKey, *jinja.Template]
+	data      cache[dataKey, value.Value]
+	library   func() *jinja.Library
 }
 
 // New returns a renderer with nothing parsed yet.
-func New() *Renderer { return &Renderer{} }
+func New() *Renderer { return &Renderer{library: sync.OnceValue(filters.Library)} }
 
 // Scope is the world that a template sees.
 type Scope struct {

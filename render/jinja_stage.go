@@ -1,0 +1,83 @@
+package render
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"pinch/fileserver"
+	"pinch/internal/diag"
+	"pinch/internal/value"
+	"pinch/render/filters"
+	"pinch/render/jinja"
+)
+
+func jinjaStage(r *Renderer, scope *Scope, t *Template, in product, arguments string) (product, error) {
+	if arguments != "" && arguments != "-s" {
+		return in, fmt.Errorf("the jinja renderer has no option '%s'", arguments)
+	}
+	host := newTemplateHost(r, scope, t)
+	host.isFile = in.final && t.SLS == ""
+	source, err := host.readOptions(in.text)
+	if err != nil {
+		return in, err
+	}
+	template, err := r.parse(source, host.syntax)
+	if err != nil {
+		return in, err
+	}
+	options := jinja.Options{
+		Context: scope.Context, Library: r.library(), Host: host, Print: filters.Print,
+		AllowUndefined: value.Truth(scope.Opts.Get("allow_undefined")), Origins: !in.final,
+	}
+	// Jinja drops the last newline of a template, and Salt adds one.
+	if strings.HasSuffix(in.text.Text, "\n") {
+		options.Suffix = "\n"
+	}
+	text, err := template.Render(options)
+	return product{text: text}, err
+}
+
+type templateKey struct {
+	name, text string
+	syntax     jinja.Syntax
+}
+
+// parse parses each text once.
+func (r *Renderer) parse(source *diag.Source, syntax jinja.Syntax) (*jinja.Template, error) {
+	if len(source.Origins) > 0 {
+		return jinja.Parse(source, syntax, r.library())
+	}
+	return r.templates.get(templateKey{source.Name, source.Text, syntax}, func() (*jinja.Template, error) {
+		return jinja.Parse(source, syntax, r.library())
+	})
+}
+
+type importKey struct {
+	files     *fileserver.Server
+	env, path string
+}
+
+// Load finds the template of an import or an include.
+func (h *templateHost) Load(name string) (*jinja.Template, error) {
+	resolved, folder := name, path.Dir(name)
+	if strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") {
+		folder = h.lastLoaded.folder
+		resolved = path.Join(folder, name)
+	}
+	if h.scope.Files == nil {
+		return nil, &fileserver.NotFoundError{Env: h.scope.Saltenv, Path: resolved}
+	}
+	source, err := h.renderer.imports.get(importKey{h.scope.Files, h.scope.Saltenv, resolved}, func() (*diag.Source, error) {
+		file, err := h.scope.Files.Find(h.scope.Saltenv, resolved)
+		if err != nil {
+			return nil, err
+		}
+		return h.renderer.Load(file)
+	})
+	if err != nil {
+		return nil, err
+	}
+	h.lastLoaded = location{name, folder}
+	return h.renderer.parse(source, h.syntax)
+}
