@@ -3,7 +3,9 @@ module pinch
 go 1.26.0
 
 require (
+	github.com/klauspost/compress v1.21.0
 	github.com/pmezard/go-difflib v1.0.0
+	github.com/ulikunitz/xz v0.5.18
 	go.yaml.in/yaml/v4 v4.0.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/text v0.45.0

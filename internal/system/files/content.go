@@ -156,3 +156,17 @@ func (d descriptor) Write(p []byte) (written int, err error) {
 }
 
 func (d descriptor) Close() error { return unix.Close(int(d)) }
+
+func (d descriptor) ReadAt(p []byte, offset int64) (filled int, err error) {
+	for filled < len(p) {
+		n, err := unix.Pread(int(d), p[filled:], offset+int64(filled))
+		if n == 0 && err == nil {
+			return filled, io.EOF
+		}
+		if err != nil && !errors.Is(err, unix.EINTR) {
+			return filled, err
+		}
+		filled += max(n, 0)
+	}
+	return filled, nil
+}

@@ -1,0 +1,146 @@
+package archives
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"pinch/internal/words"
+)
+
+// Options choose members, and say how to extract them.
+type Options struct {
+	// Strip drops this many leading folders of each name, and Flatten all of them.
+	Strip   int
+	Flatten bool
+	// Only and Exclude are patterns, and Skip exact names.
+	Only, Exclude, Skip []string
+	// KeepOld leaves existing files as they are.
+	KeepOld bool
+	// NoOwner, NoModes and NoTimes ignore those of the archive; Masked applies the umask to its modes.
+	NoOwner, NoModes, NoTimes, Masked bool
+	NumericOwner                      bool
+
+	renames []func(string) string
+}
+
+// ParseTarOptions reads options of the tar program that bear on extraction.
+func ParseTarOptions(text string) (o Options, err error) {
+	args, err := words.Split(text)
+	for i := 0; i < len(args) && err == nil; i++ {
+		name, argument, hasArgument := strings.Cut(args[i], "=")
+		switch name {
+		case "--strip-components", "--strip-component", "--strip", "--exclude", "--transform", "--xform", "--owner", "--group", "--warning":
+			if !hasArgument && i+1 < len(args) {
+				i++
+				argument = args[i]
+			}
+			err = o.setValue(name, argument)
+		default:
+			switch {
+			case strings.HasPrefix(name, "--"):
+				err = o.setFlag(name)
+			case strings.HasPrefix(name, "-") || i == 0:
+				err = o.setLetters(strings.TrimPrefix(name, "-"))
+			default:
+				o.Only = append(o.Only, args[i])
+			}
+		}
+	}
+	return o, err
+}
+
+func (o *Options) setValue(name, argument string) (err error) {
+	switch name {
+	case "--exclude":
+		o.Exclude = append(o.Exclude, argument)
+	case "--transform", "--xform":
+		err = o.addRename(argument)
+	case "--owner", "--group", "--warning": // They have no effect on what tar extracts.
+	default:
+		if o.Strip, err = strconv.Atoi(argument); err != nil || o.Strip < 0 {
+			err = fmt.Errorf("%s needs a number, not '%s'", name, argument)
+		}
+	}
+	return err
+}
+
+func (o *Options) setLetters(letters string) error {
+	for _, letter := range letters {
+		if err := o.setFlag("-" + string(letter)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *Options) setFlag(name string) error {
+	switch name {
+	case "-o", "--no-same-owner":
+		o.NoOwner = true
+	case "--same-owner":
+		o.NoOwner = false
+	case "--numeric-owner":
+		o.NumericOwner = true
+	case "--no-same-permissions":
+		o.Masked = true
+	case "-p", "--same-permissions", "--preserve-permissions":
+		o.Masked = false
+	case "-m", "--touch":
+		o.NoTimes = true
+	case "-k", "--keep-old-files", "--skip-old-files":
+		o.KeepOld = true
+	case "-x", "-v", "-f", "-z", "-j", "-J", "-a", "-U", "--extract", "--get", "--verbose", "--gzip", "--gunzip", "--ungzip", "--bzip2", "--xz",
+		"--lzma", "--zstd", "--auto-compress", "--wildcards", "--overwrite", "--unlink-first", "--no-xattrs", "--no-acls", "--no-selinux":
+	default:
+		return fmt.Errorf("pinch does not implement the tar option '%s'", name)
+	}
+	return nil
+}
+
+// addRename reads sed's s/pattern/replacement/flags.
+func (o *Options) addRename(expression string) error {
+	var parts []string
+	if len(expression) > 2 && expression[0] == 's' {
+		parts = strings.Split(expression[2:], expression[1:2])
+	}
+	if len(parts) != 3 || strings.Trim(parts[2], "gx") != "" {
+		return fmt.Errorf("pinch does not implement the tar transformation '%s'", expression)
+	}
+	if !strings.Contains(parts[2], "x") {
+		parts[0] = strings.NewReplacer(`\\`, `\\`, `\(`, "(", `\)`, ")", `\+`, "+", `\?`, "?", `\|`, "|", `\{`, "{", `\}`, "}",
+			"(", `\(`, ")", `\)`, "+", `\+`, "?", `\?`, "|", `\|`, "{", `\{`, "}", `\}`).Replace(parts[0])
+	}
+	pattern, err := regexp.Compile(parts[0])
+	if err != nil {
+		return err
+	}
+	pattern.Longest()
+	template := strings.NewReplacer("$", "$$", `\&`, "&", "&", "${0}").Replace(parts[1])
+	template = regexp.MustCompile(`\\(\d)`).ReplaceAllString(template, "$${$1}")
+	o.renames = append(o.renames, func(name string) string {
+		match := pattern.FindStringSubmatchIndex(name)
+		if match == nil || strings.Contains(parts[2], "g") {
+			return pattern.ReplaceAllString(name, template)
+		}
+		return name[:match[0]] + string(pattern.ExpandString(nil, template, name, match)) + name[match[1]:]
+	})
+	return nil
+}
+
+// ParseUnzipOptions reads options of the unzip program.
+func ParseUnzipOptions(text string) (o Options, err error) {
+	for _, letter := range text {
+		switch letter {
+		case 'j':
+			o.Flatten = true
+		case 'n':
+			o.KeepOld = true
+		case '-', ' ', 'o', 'q':
+		default:
+			return o, fmt.Errorf("pinch does not implement the unzip options '%s'", text)
+		}
+	}
+	return o, nil
+}

@@ -1,0 +1,231 @@
+package archive
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pinch/internal/call"
+	"pinch/internal/source"
+	"pinch/internal/state"
+	"pinch/internal/system"
+	"pinch/internal/system/archives"
+	"pinch/internal/system/files"
+	"pinch/internal/system/files/owner"
+	"pinch/internal/value"
+)
+
+// job is one archive.extracted.
+type job struct {
+	*extractedArgs
+	c *state.Context
+	// url is the source as comments show it.
+	url, folder string
+	owner       owner.Owner
+	digest      *source.Digest
+	archive     *archives.Archive
+	members     []*archives.Member
+	// sum is the archive's SHA-256, once known.
+	sum string
+}
+
+// shown is the folder as Salt's comments spell it.
+func (j *job) shown() string { return strings.TrimSuffix(j.folder, "/") + "/" }
+
+func (j *job) unreadable(err error) error { return fmt.Errorf("cannot extract %s: %w", j.url, err) }
+
+func (j *job) run() (result state.Result, err error) {
+	if j.members, err = j.archive.List(j.c.Host); err != nil {
+		return result, j.unreadable(err)
+	}
+	if len(j.members) == 0 {
+		return state.Fail("No files were extracted from %s", j.url), nil
+	}
+	if j.NeedsToplevel && !j.hasOneTopFolder() {
+		return state.Fail("Archive does not have a single top-level directory. To allow this archive to be extracted, set 'enforce_toplevel' to False."), nil
+	}
+	missing, wrong, err := j.survey()
+	if err != nil {
+		return result, err
+	}
+	if len(wrong) > 0 && !j.Force && !j.Clean {
+		return state.Fail("These paths exist, but are of another kind than in the archive. 'force' would remove them:\n\n- %s", strings.Join(wrong, "\n- ")), nil
+	}
+	outdated, err := j.outdated()
+	switch needed := missing || j.Overwrite || len(wrong) > 0; {
+	case err != nil:
+		return result, err
+	case missing:
+		return j.extract(wrong, ", due to absence of one or more files/dirs")
+	case needed:
+		return j.extract(wrong, "")
+	case outdated && j.HashUpdate && j.SourceHash != "":
+		return j.extract(nil, ", due to source_hash update")
+	}
+	if result, err = j.present(); outdated {
+		result.Warnings = []string{j.url + " is not the archive that was extracted to " + j.shown() + ", but has the same file names, so " +
+			"nothing was extracted. Set source_hash and 'source_hash_update: True' to extract an archive whenever it changes."}
+	} else if err == nil && (j.HashUpdate || j.SkipListing) && result.Status == state.Succeeded {
+		err = j.adopt()
+	}
+	return result, err
+}
+
+// hasOneTopFolder counts "./" as a folder, as Salt does.
+func (j *job) hasOneTopFolder() bool {
+	if j.archive.Strip == 0 && !slices.ContainsFunc(j.members, func(m *archives.Member) bool { return m.Name != "." && !strings.HasPrefix(m.Name, "./") }) {
+		return true
+	}
+	// Salt also overlooks folders that the archive only implies.
+	folders := map[string]bool{}
+	for _, m := range j.members {
+		switch {
+		case strings.Contains(m.Path, "/") || m.Kind == files.Link:
+		case m.Kind != files.Folder:
+			return false
+		default:
+			folders[m.Path] = true
+		}
+	}
+	return len(folders) <= 1
+}
+
+// survey reports whether any member is missing, and lists those that are of another kind.
+func (j *job) survey() (missing bool, wrong []string, err error) {
+	for _, m := range j.members {
+		path, examine := filepath.Join(j.folder, m.Path), files.Lstat
+		if m.Path == "." {
+			examine = files.Stat
+		}
+		info, err := examine(j.c.Host, path)
+		switch {
+		case err != nil:
+			return false, nil, err
+		case info == nil:
+			missing = true
+		case info.Is(files.Folder) == (m.Kind == files.Folder) && info.Is(files.Link) == (m.Kind == files.Link):
+		case !slices.ContainsFunc(wrong, func(above string) bool { return files.Within(filepath.Clean(above), path) }):
+			wrong = append(wrong, j.spell(m.Path, m.Kind))
+		}
+	}
+	return missing, wrong, nil
+}
+
+func (j *job) spell(name string, kind files.Kind) string {
+	if kind == files.Folder {
+		name += "/"
+	}
+	return j.shown() + name
+}
+
+// doomed returns the paths to remove first, and how to report them.
+func (j *job) doomed(wrong []string) (paths []string, report value.Value) {
+	if j.CleanParent && files.Exists(j.c.Host, j.folder) {
+		return []string{j.folder}, value.String("Directory " + j.shown() + " was removed prior to the extraction")
+	}
+	if paths = wrong; j.Clean {
+		paths = nil
+		names, kinds := archives.TopLevel(j.members)
+		for _, name := range names {
+			if info, _ := files.Lstat(j.c.Host, j.shown()+name); info != nil {
+				paths = append(paths, j.spell(name, kinds[name]))
+			}
+		}
+	}
+	return paths, value.StringList(paths...)
+}
+
+func (j *job) extract(wrong []string, reason string) (state.Result, error) {
+	if err := j.archive.Check(j.c.Host, j.members); err != nil {
+		return state.Result{}, j.unreadable(err)
+	}
+	listed, note, err := j.listing()
+	if err != nil {
+		return state.Result{}, err
+	}
+	doomed, removed := j.doomed(wrong)
+	e := &archives.Extraction{Archive: j.archive, Target: j.folder}
+	if j.OwnershipOn == "" {
+		e.Owner = j.owner.Attrs
+	}
+	dryComment := "Archive " + j.url + " would be extracted to " + j.shown()
+	if j.Clean {
+		dryComment += ", after cleaning destination path(s)"
+	}
+	return j.c.Change(state.Change{
+		Comment: dryComment + reason,
+		Expect: func(f *system.Forecast) {
+			for _, path := range doomed {
+				files.ExpectGone(f, path)
+			}
+			e.Expect(j.c.Host, f, j.members)
+		},
+		Apply: func(w system.Writer) (state.Result, error) {
+			changes := value.NewDict()
+			if len(doomed) > 0 {
+				changes.Set("removed", removed)
+			}
+			if err := j.apply(w, e, doomed, changes); err != nil {
+				return state.Fail("%v", j.unreadable(err)).With(changes), nil
+			}
+			return state.Done("%s extracted to %s%s%s", j.url, j.shown(), reason, note).With(changes.Set("extracted_files", listed)), nil
+		},
+	})
+}
+
+func (j *job) apply(w system.Writer, e *archives.Extraction, doomed []string, changes *value.Dict) error {
+	for _, path := range doomed {
+		if err := files.RemoveAll(w, filepath.Clean(path)); err != nil {
+			return err
+		}
+	}
+	if !files.IsDir(w.Host(), j.folder) {
+		if err := files.MakeDirs(w, j.folder, files.Attrs{UID: j.owner.UID}); err != nil {
+			return err
+		}
+		changes.Set("directories_created", value.StringList(j.shown()))
+	}
+	if err := e.Run(w); err != nil {
+		return err
+	}
+	updates, err := j.ownerUpdates(w.Host())
+	if err == nil {
+		err = files.ApplyUpdates(w, updates)
+	}
+	if err != nil {
+		return err
+	}
+	if e.Reowned || len(updates) > 0 {
+		changes.Set("updated ownership", value.True)
+	}
+	return j.remember()
+}
+
+// listing returns the names to report, and a note if they are trimmed.
+func (j *job) listing() (names *value.List, note string, err error) {
+	limit := 100
+	if j.TrimOutput != value.True {
+		if err := call.Unpack(&limit, j.TrimOutput); err != nil || limit < 0 {
+			return nil, "", call.BadArgument("trim_output", "Invalid value for trim_output, must be True/False or an integer")
+		}
+	}
+	names = value.NewList()
+	for i, m := range j.members {
+		if limit > 0 && i == limit {
+			if j.archive.Format == archives.Zip {
+				names.Append(value.String(fmt.Sprintf("List trimmed after %d files.", limit)))
+			}
+			break
+		}
+		if j.archive.Format == archives.Tar && j.Options == nil {
+			names.Append(value.String(strings.TrimRight(m.Name, "/")))
+		} else {
+			names.Append(value.String(m.Name))
+		}
+	}
+	if limit > 0 {
+		note = fmt.Sprintf(". Output was trimmed to %d number of lines", limit)
+	}
+	return names, note, nil
+}
