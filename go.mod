@@ -11,6 +11,8 @@ require (
 	golang.org/x/text v0.45.0
 )
 
+require github.com/dlclark/regexp2/v2 v2.15.0
+
 require (
 	github.com/rogpeppe/go-internal v1.16.0
 	golang.org/x/tools v0.53.0 // indirect

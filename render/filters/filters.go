@@ -29,6 +29,7 @@ func Library() *jinja.Library {
 	l.Filters.Add(slices.Concat(serializerFilters(), loadFilters(), dataFilters())...)
 	l.Tests.Add(jinja.Predicate("list", "The value is a list.", jinja.Is[*value.List]))
 	l.AddGlobals(globals(l)...)
+	addRegexFilters(l)
 	addTags(l.Tags)
 	return l
 }

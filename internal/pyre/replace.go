@@ -1,0 +1,103 @@
+package pyre
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// maxResult bounds what a substitution may build.
+const maxResult = 1 << 30
+
+// Sub is Python's re.subn: it replaces at most count matches, or all for 0, and
+// says how many. The replacement may hold \1, \g<name> and escapes such as \n.
+func (re *Regexp) Sub(replacement, text string, count int) (string, int, error) {
+	template, err := re.Template(replacement)
+	if err != nil {
+		return "", 0, err
+	}
+	return re.SubFunc(template.Expand, text, count)
+}
+
+// SubFunc is Sub with a function that gives each replacement.
+func (re *Regexp) SubFunc(replace func(*Match) string, text string, count int) (string, int, error) {
+	matches, err := re.FindAll(text, count)
+	if len(matches) == 0 {
+		return text, 0, err
+	}
+	var b strings.Builder
+	end := 0
+	for _, m := range matches {
+		b.WriteString(text[end:m.Start()])
+		if b.WriteString(replace(m)); b.Len() > maxResult {
+			return "", 0, errors.New("the text would be larger than 1 GiB after the replacement")
+		}
+		end = m.End()
+	}
+	return b.String() + text[end:], len(matches), nil
+}
+
+// Template is a parsed replacement: texts, with a group between each two.
+type Template struct {
+	texts  []string
+	groups []int
+}
+
+// Expand returns the replacement for a match.
+func (t *Template) Expand(m *Match) string {
+	if len(t.groups) == 0 {
+		return t.texts[0]
+	}
+	var b strings.Builder
+	for i, group := range t.groups {
+		b.WriteString(t.texts[i])
+		b.WriteString(m.Group(group))
+	}
+	return b.String() + t.texts[len(t.groups)]
+}
+
+// Template reads a replacement for this pattern.
+func (re *Regexp) Template(replacement string) (*Template, error) {
+	t := &Template{}
+	var text strings.Builder
+	for rest := replacement; ; {
+		before, after, found := strings.Cut(rest, `\`)
+		if text.WriteString(before); !found {
+			t.texts = append(t.texts, text.String())
+			return t, nil
+		}
+		literal, name, length, err := replacementEscape(after)
+		if text.WriteString(literal); name != "" {
+			var group int
+			group, err = re.groupNumber(name)
+			t.texts, t.groups = append(t.texts, text.String()), append(t.groups, group)
+			text.Reset()
+		}
+		if err != nil {
+			return nil, fmt.Errorf("bad replacement: %w", err)
+		}
+		rest = after[length:]
+	}
+}
+
+// replacementEscape reads what follows a backslash: text, or the name of a group.
+func replacementEscape(text string) (literal, group string, length int, err error) {
+	if text == "" {
+		return "", "", 0, errLastBackslash
+	}
+	if i := strings.IndexByte(`abfnrtv\`, text[0]); i >= 0 {
+		return "\a\b\f\n\r\t\v\\"[i : i+1], "", 1, nil
+	}
+	if r, length := octalEscape(text); length > 0 {
+		return string(r), "", length, nil
+	}
+	switch end := strings.IndexByte(text, '>'); {
+	case isDigit(text[0]):
+		return "", groupDigits(text), len(groupDigits(text)), nil
+	case strings.HasPrefix(text, "g<") && end > 2:
+		return "", text[2:end], end + 1, nil
+	case isLetter(text[0]):
+		return "", "", 0, fmt.Errorf(`\%c is no escape; write \\ for a backslash`, text[0])
+	}
+	return `\`, "", 0, nil
+}
