@@ -6,12 +6,19 @@ require (
 	github.com/klauspost/compress v1.21.0
 	github.com/pmezard/go-difflib v1.0.0
 	github.com/ulikunitz/xz v0.5.18
+	github.com/urfave/cli/v2 v2.27.7
 	go.yaml.in/yaml/v4 v4.0.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/text v0.45.0
 )
 
 require github.com/dlclark/regexp2/v2 v2.15.0
+
+require (
+	github.com/cpuguy83/go-md2man/v2 v2.0.7 // indirect
+	github.com/russross/blackfriday/v2 v2.1.0 // indirect
+	github.com/xrash/smetrics v0.0.0-20240521201337-686a1a2994c1 // indirect
+)
 
 require (
 	github.com/rogpeppe/go-internal v1.16.0

@@ -3,10 +3,20 @@ package diag
 import (
 	"bytes"
 	"encoding/binary"
+	"os"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
+
+// ReadFile reads and decodes a file on disk.
+func ReadFile(path string) (*Source, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Decode(path, data)
+}
 
 // Decode makes a Source of a file as people save it: UTF-8 with or without a
 // byte order mark, or UTF-16 with one. Line ends stay as they are.

@@ -11,6 +11,7 @@ import (
 	"pinch/internal/config"
 	"pinch/internal/diag"
 	"pinch/internal/system"
+	"pinch/internal/target"
 	"pinch/internal/value"
 	"pinch/render"
 )
@@ -45,9 +46,11 @@ type Context struct {
 	// Opts is the configuration as templates see it. It is the only place that
 	// shows whether a run is a dry one, and states must not look.
 	Opts *value.Dict
-	// Retcode is what the process exits with under --retcode-passthrough. Only
-	// the function named on the command line has one; use SetRetcode.
+	// Retcode is where SetRetcode writes. For the function named on the command
+	// line, it is what the process exits with under --retcode-passthrough.
 	Retcode *int
+	// Direct is set for the function named on the command line.
+	Direct bool
 
 	pillar *lazyPillar
 }
@@ -74,17 +77,20 @@ func (c *Context) SetRetcode(code int) {
 // Call runs an execution function by name. It is for names that the user
 // wrote; Go code calls internal/system instead.
 func (c *Context) Call(name string, args call.Args) (value.Value, error) {
+	result, _, err := c.CallForRetcode(name, args)
+	return result, err
+}
+
+// CallForRetcode is Call, and also returns what the function would exit with.
+func (c *Context) CallForRetcode(name string, args call.Args) (result value.Value, retcode int, err error) {
 	function, err := c.Functions.Lookup(name)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	nested := c
-	if c.Retcode != nil {
-		nested = new(*c)
-		nested.Retcode = nil
-	}
-	result, err := function.Call(nested, args)
-	return value.OrNone(result), err
+	nested := *c
+	nested.Retcode, nested.Direct = &retcode, false
+	result, err = function.Call(&nested, args)
+	return value.OrNone(result), retcode, err
 }
 
 // Resolve returns nil if the function exists.
@@ -131,6 +137,23 @@ func (c *Context) RenderData(pipeline string, t *render.Template) (*render.Docum
 		pipeline = c.Opts.Text("renderer")
 	}
 	return c.Renderer.Data(scope, t, pipeline)
+}
+
+// Target returns this host as top files see it.
+func (c *Context) Target() (target.Host, error) {
+	pillar, err := c.Pillar()
+	return target.Host{ID: c.Config.ID(), Grains: c.Grains, Pillar: pillar, Nodegroups: c.Opts.Dict("nodegroups")}, err
+}
+
+// Isolated returns a context for another goroutine, with its own copy of all
+// that a template can change.
+func (c *Context) Isolated() *Context {
+	pillar, _ := c.Pillar() // A run starts only once the pillar has compiled.
+	isolated := c.WithPillar(pillar.DeepCopy())
+	isolated.Minion, isolated.Host, isolated.Opts = new(*c.Minion), new(*c.Host), c.Opts.DeepCopy()
+	isolated.Grains = c.Grains.DeepCopy()
+	isolated.Host.Grain = isolated.Grains.Get
+	return isolated
 }
 
 // ReloadGrains reads the grains again.

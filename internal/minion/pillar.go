@@ -1,6 +1,8 @@
 package minion
 
 import (
+	"errors"
+
 	"pinch/internal/value"
 )
 
@@ -32,16 +34,32 @@ func (c *Context) WithPillar(data *value.Dict) *Context {
 	return &nested
 }
 
-// WithFreshPillar returns a context that compiles the pillar anew, with
-// override on top. CompilePillar finds the override as its context's pillar.
-func (c *Context) WithFreshPillar(override *value.Dict) *Context {
+// WithPillarOf returns a context whose pillar is that of an environment, with
+// override on top; CompilePillar finds the override as its context's pillar.
+// Where nothing differs, the pillar is shared. An unset pillarenv is the
+// configured one, or saltenv under pillarenv_from_saltenv.
+func (c *Context) WithPillarOf(saltenv string, pillarenv value.Value, override *value.Dict) *Context {
+	if pillarenv == nil && saltenv != "" && value.Truth(c.Opts.Get("pillarenv_from_saltenv")) {
+		pillarenv = value.String(saltenv)
+	}
+	if override.Len() == 0 && (pillarenv == nil || value.Equal(pillarenv, c.Opts.Get("pillarenv"))) {
+		return c
+	}
 	nested := *c
 	nested.pillar = &lazyPillar{override: override}
+	if pillarenv != nil {
+		nested.Opts = c.Opts.Clone().Set("pillarenv", pillarenv)
+	}
 	return &nested
 }
 
-// PillarOverride returns the data given with "pillar=", or nil.
-func (c *Context) PillarOverride() *value.Dict { return c.pillar.override }
+// Decrypt returns data with its values decrypted by a renderer, or as it is if none is named.
+func (c *Context) Decrypt(data *value.Dict, renderer string) (*value.Dict, error) {
+	if renderer == "" {
+		return data, nil
+	}
+	return nil, errors.New("pinch does not implement pillar_enc")
+}
 
 // ReloadPillar makes the next use of the pillar compile it again.
 func (c *Context) ReloadPillar() {

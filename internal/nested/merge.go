@@ -3,6 +3,7 @@ package nested
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"pinch/internal/value"
 )
@@ -25,14 +26,15 @@ func update(into, from *value.Dict, mergeLists bool, depth int) {
 			}
 		case *value.List:
 			if list, ok := v.(*value.List); ok && mergeLists {
-				v = union(old, list)
+				v = Union(old, list)
 			}
 		}
 		into.Put(key, v)
 	}
 }
 
-func union(old, more *value.List) *value.List {
+// Union returns a new list of old, and then the items of more that old lacks.
+func Union(old, more *value.List) *value.List {
 	merged := value.NewList(slices.Clone(old.Items)...)
 	for _, item := range more.Items {
 		if value.IndexOf(old.Items, item) < 0 {
@@ -47,6 +49,14 @@ type Merger struct {
 	// Strategy is smart (or ""), recurse, none, overwrite, list or aggregate.
 	Strategy   string
 	MergeLists bool
+}
+
+// For settles what "smart" means for data from a pipeline of renderers.
+func (m Merger) For(pipeline string) Merger {
+	if m.Strategy == "smart" && strings.Contains(pipeline, "yamlex") {
+		m.Strategy = "aggregate"
+	}
+	return m
 }
 
 // Check returns an error if the strategy is unknown.

@@ -28,22 +28,63 @@ func Get(data value.Value, path, delimiter string) value.Value {
 	return data
 }
 
-// Traverse is Get for a key as a template gives it: a path, a list of steps or
-// a number. It returns fallback, or None, where the key leads nowhere.
-func Traverse(data, key, fallback value.Value, delimiter string) value.Value {
+// Find is Get for a key as a template gives it: a path, a list of steps or a number.
+func Find(data, key value.Value, delimiter string) value.Value {
 	if path, ok := key.(value.String); ok {
-		data = Get(data, string(path), delimiter)
-	} else if value.IsNone(key) {
-		data = nil
-	} else {
-		for _, step := range value.Items(key) {
-			data = child(data, value.Str(step))
-		}
+		return Get(data, string(path), delimiter)
 	}
-	if data == nil {
-		return value.OrNone(fallback)
+	if value.IsNone(key) {
+		return nil
+	}
+	for _, step := range value.Items(key) {
+		data = child(data, value.Str(step))
 	}
 	return data
+}
+
+// Traverse is Find, but returns fallback, or None, where the key leads nowhere.
+func Traverse(data, key, fallback value.Value, delimiter string) value.Value {
+	if found := Find(data, key, delimiter); found != nil {
+		return found
+	}
+	return value.OrNone(fallback)
+}
+
+// Pick returns a dict of each key and what Traverse finds for it.
+func Pick(data value.Value, keys []value.Value, fallback value.Value, delimiter string) *value.Dict {
+	picked := value.NewDict()
+	for _, key := range keys {
+		picked.Put(key, Traverse(data, key, fallback, delimiter))
+	}
+	return picked
+}
+
+// MapLeaves returns a copy of data in which change has replaced each value
+// that is no dict or list.
+func MapLeaves(data value.Value, change func(value.Value) value.Value) value.Value {
+	return mapLeaves(data, change, 0)
+}
+
+func mapLeaves(data value.Value, change func(value.Value) value.Value, depth int) value.Value {
+	if depth > value.MaxDepth {
+		return value.None
+	}
+	if dict, ok := data.(*value.Dict); ok {
+		changed := value.NewDictSized(dict.Len())
+		for key, v := range dict.All() {
+			changed.Put(key, mapLeaves(v, change, depth+1))
+		}
+		return changed
+	}
+	items, ok := value.AsSlice(data)
+	if !ok {
+		return change(data)
+	}
+	changed := make([]value.Value, len(items))
+	for i, item := range items {
+		changed[i] = mapLeaves(item, change, depth+1)
+	}
+	return value.NewList(changed...)
 }
 
 func child(data value.Value, step string) value.Value {

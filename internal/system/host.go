@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"pinch/internal/diag"
 	"pinch/internal/value"
@@ -78,6 +79,15 @@ func (h *Host) InheritsUmask() bool { return h.Umask == h.processUmask }
 // Generation grows whenever pinch may have changed the machine. What was
 // observed in an earlier generation must be observed again.
 func (h *Host) Generation() uint64 { return h.generation.Load() }
+
+// Sleep waits, and returns the cause if the run is interrupted first.
+func (h *Host) Sleep(duration time.Duration) error {
+	select {
+	case <-time.After(duration):
+	case <-h.Context.Done():
+	}
+	return context.Cause(h.Context)
+}
 
 // AtExit leaves work, such as flushing new files, for the end of the process.
 func (h *Host) AtExit(finish func() error) {

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -40,11 +41,11 @@ func captureOutput(child *exec.Cmd, c Command) (*capture, error) {
 		to = &out.stdout
 	}
 	var err error
-	if child.Stdout, err = out.pipeTo(to); err != nil {
+	if child.Stdout, err = out.pipeTo(to, c.OnLine); err != nil {
 		return nil, err
 	}
 	if child.Stderr = child.Stdout; !c.MergeStderr {
-		if child.Stderr, err = out.pipeTo(&out.stderr); err != nil {
+		if child.Stderr, err = out.pipeTo(&out.stderr, c.OnLine); err != nil {
 			out.finish()
 			return nil, err
 		}
@@ -52,7 +53,10 @@ func captureOutput(child *exec.Cmd, c Command) (*capture, error) {
 	return out, nil
 }
 
-func (c *capture) pipeTo(to io.Writer) (*os.File, error) {
+func (c *capture) pipeTo(to io.Writer, onLine func(string)) (*os.File, error) {
+	if onLine != nil {
+		to = io.MultiWriter(to, &lineWriter{onLine: onLine})
+	}
 	read, write, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -124,4 +128,22 @@ func (b *limitedBuffer) String() string {
 		return fmt.Sprintf("%s\n[%d more bytes were not kept]", b.kept, b.dropped)
 	}
 	return string(b.kept)
+}
+
+// lineWriter hands on whole lines, and cuts one that has no end in sight.
+type lineWriter struct {
+	onLine  func(string)
+	partial []byte
+}
+
+func (w *lineWriter) Write(data []byte) (int, error) {
+	const longest = 4096
+	for piece := range bytes.Lines(data) {
+		w.partial = append(w.partial, piece...)
+		if line, whole := bytes.CutSuffix(w.partial, []byte("\n")); whole || len(line) > longest {
+			w.onLine(string(line))
+			w.partial = w.partial[:0]
+		}
+	}
+	return len(data), nil
 }

@@ -32,6 +32,8 @@ type Command struct {
 	Stdin io.Reader
 	// Stdout, if set, takes the output in place of Result.Stdout.
 	Stdout io.Writer
+	// OnLine, if set, also gets each line of both streams as it arrives.
+	OnLine func(line string)
 	// MergeStderr sends both streams to standard output.
 	MergeStderr bool
 	Timeout     time.Duration
@@ -81,10 +83,8 @@ func Run(w system.Writer, c Command) (Result, error) {
 	return Query(w.Host(), c)
 }
 
-const (
-	// graceTime is how long a child has between SIGTERM and SIGKILL.
-	graceTime = 2 * time.Second
-)
+// graceTime is how long a child has between SIGTERM and SIGKILL.
+const graceTime = 2 * time.Second
 
 // Query runs a command that only observes. The error is for a child that did
 // not start or was interrupted; its exit status is in the Result.

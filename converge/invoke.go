@@ -1,0 +1,184 @@
+package converge
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"pinch/internal/call"
+	"pinch/internal/diag"
+	"pinch/internal/minion"
+	"pinch/internal/shell"
+	"pinch/internal/state"
+	"pinch/internal/system"
+	"pinch/internal/value"
+)
+
+// invocation is the call of one state function, or of its reaction to "watch".
+type invocation struct {
+	*runner
+	c        *minion.Context
+	chunk    *chunk
+	reacting bool
+	triggers []*state.Chunk
+}
+
+type retryPolicy struct {
+	Until    bool    `arg:"until=True"`
+	Attempts int     `arg:"attempts=2"`
+	Interval float64 `arg:"interval=30"`
+	Splay    int     `arg:"splay=0"`
+}
+
+func readRetry(written value.Value) (*retryPolicy, error) {
+	options, _ := written.(*value.Dict)
+	identity := func(_ struct{}, policy *retryPolicy) (*retryPolicy, error) { return policy, nil }
+	return call.Declare("retry", "", identity).Call(struct{}{}, call.Args{Keywords: options})
+}
+
+// withRetries also reports whether a guard such as "unless" skipped the state.
+func (i invocation) withRetries() (result state.Result, guarded bool) {
+	written := i.chunk.Args.Get("retry")
+	if written == nil || written == value.Value(value.False) {
+		return i.once()
+	}
+	policy, err := readRetry(written)
+	if err != nil {
+		return state.Fail("%v", diag.At(i.chunk.argumentPos("retry"), err)), false
+	}
+	result, guarded = i.once()
+	if i.c.Host.Forecast != nil {
+		result.Comment += fmt.Sprintf("  The state would be retried every %v seconds (with a splay of up to %d seconds) "+
+			"a maximum of %d times or until a result of %s is returned", policy.Interval, policy.Splay, policy.Attempts, value.Str(value.Bool(policy.Until)))
+		return result, guarded
+	}
+	history := ""
+	for attempt := 1; attempt < policy.Attempts && (result.Status == state.Succeeded) != policy.Until; attempt++ {
+		pause := policy.Interval + float64(rand.IntN(max(policy.Splay, 0)+1))
+		if i.c.Host.Sleep(time.Duration(pause*float64(time.Second))) != nil {
+			break
+		}
+		history += fmt.Sprintf("Attempt %d: Returned a result of \"%s\", with the following comment: \"%s\"\n",
+			attempt, value.Str(result.Status.Value()), result.Comment)
+		i.nextNumber() // Salt numbers each attempt.
+		result, guarded = i.once()
+	}
+	result.Comment = history + result.Comment
+	return result, guarded
+}
+
+func (i invocation) once() (result state.Result, guarded bool) {
+	defer func() {
+		// One state's bug must not lose the report of what has changed.
+		if bug := recover(); bug != nil {
+			result = state.Fail("internal error in %s; please report it: %v\n%s", i.chunk.FullFunction(), bug, debug.Stack())
+		}
+	}()
+	if i.log.Enabled(diag.LevelInfo) {
+		i.log.Infof("Executing state %s for [%s]", i.chunk.FullFunction(), i.chunk.Name)
+	}
+	result, guarded, err := i.call()
+	if err != nil {
+		result = i.failure(err)
+	}
+	if i.chunk.Args.Has("check_cmd") && result.Status != state.Pending && i.chunk.function != nil &&
+		i.chunk.function.Signature().Param("check_cmd") == nil {
+		checked := i.checkCmd()
+		result.Status, result.Comment = checked.Status, checked.Comment
+	}
+	return result, guarded
+}
+
+func (i invocation) call() (result state.Result, guarded bool, err error) {
+	function := i.chunk.function
+	if function == nil {
+		return result, false, i.missingFunction(i.chunk)
+	}
+	if i.c, err = i.setting(); err != nil {
+		return result, false, err
+	}
+	if comment, skip, err := i.guards(); skip || err != nil {
+		return state.Result{Comment: comment}, skip, err
+	}
+	target := function.Func
+	if i.reacting {
+		target = function.Watch
+	}
+	arguments, err := i.arguments(target.Signature())
+	if err != nil {
+		return result, false, err
+	}
+	c := &state.Context{Context: i.c, Chunk: &i.chunk.Chunk, Chunks: i.public, Triggers: i.triggers, Stray: i.stray}
+	result, err = target.Call(c, call.Args{Keywords: arguments})
+	return result, false, err
+}
+
+// setting applies saltenv, runas and umask to this call alone.
+func (i invocation) setting() (*minion.Context, error) {
+	args := i.chunk.Args
+	c := *i.c
+	c.Saltenv, c.Retcode = i.chunk.Env, nil
+	if env := args.Text("saltenv"); env != "" && !value.Truth(c.Opts.Get("lock_saltenv")) {
+		c.Saltenv = env
+	}
+	if !args.Has("runas") && !args.Has("umask") {
+		return &c, nil
+	}
+	c.Host = new(*c.Host)
+	c.Host.Runas = args.Text("runas")
+	if written := args.Get("umask"); !value.IsNone(written) {
+		var umask shell.Umask
+		if err := umask.Unpack(written); err != nil {
+			return nil, call.BadArgument("umask", "%v", err)
+		}
+		c.Host.Umask = umask.Mode()
+	}
+	return &c, nil
+}
+
+// arguments returns those that are the function's own, with slots filled in.
+func (i invocation) arguments(signature *call.Signature) (*value.Dict, error) {
+	own := value.NewDictSized(i.chunk.Args.Len())
+	for key, v := range i.chunk.Args.All() {
+		if name := value.Str(key); signature.Param(name) == nil {
+			if slices.Contains(engineArguments(), name) {
+				continue
+			}
+			if name == "provider" {
+				return nil, call.BadArgument(name, "pinch does not implement the argument 'provider' of %s", i.chunk.FullFunction())
+			}
+		}
+		filled, err := fillSlots(i.c, v, 0)
+		if err != nil {
+			return nil, call.BadArgument(value.Str(key), "%v", err)
+		}
+		own.Put(key, filled)
+	}
+	return own, nil
+}
+
+func (i invocation) stray(name string) error {
+	if i.chunk.isForEngine(name) {
+		return nil
+	}
+	if i.strict {
+		return i.chunk.stray(name)
+	}
+	i.warnings.Lock()
+	defer i.warnings.Unlock()
+	i.warn(i.chunk.stray(name))
+	return nil
+}
+
+func (i invocation) failure(err error) state.Result {
+	if _, missing := errors.AsType[*system.MissingError](err); missing && i.c.Host.Forecast.Opaque() {
+		return state.Result{Status: state.Pending, Comment: err.Error() + "\nAn earlier state may provide it, so this one is pending."}
+	}
+	if bad, ok := errors.AsType[*call.ArgumentError](err); ok {
+		err = diag.At(i.chunk.argumentPos(bad.Argument), err)
+	}
+	return state.Fail("%v", err)
+}

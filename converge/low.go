@@ -1,0 +1,206 @@
+package converge
+
+import (
+	"slices"
+
+	"pinch/internal/call"
+	"pinch/internal/diag"
+	"pinch/internal/state"
+	"pinch/internal/value"
+)
+
+// Registry holds the state functions.
+type Registry = call.Registry[*state.Function]
+
+// chunk is a state of the low state, with what the engine knows about it.
+type chunk struct {
+	state.Chunk
+	block       *block
+	declaration *declaration
+	// nameOrder counts from 1 within "names", and is 0 without it.
+	nameOrder int
+	// function is nil if there is no such function.
+	function *state.Function
+	// order is "order" as a number, once rank has read it.
+	order value.Value
+
+	// node runs it. probe, if it is the target of a prereq, tries it first.
+	node, probe *node
+	hasPrereq   bool
+}
+
+// Plan is the low state, in the order of the run.
+type Plan struct {
+	*problems
+	states *Registry
+	chunks []*chunk
+	known  *index[*chunk]
+	steps  []*node
+}
+
+// Lower makes one chunk for each state and name, links them by their
+// requisites, and orders them. The error holds every fault found so far.
+func (h *High) Lower(states *Registry, disabled []string) (*Plan, error) {
+	p := &Plan{problems: h.problems, states: states, chunks: make([]*chunk, 0, len(h.blocks))}
+	for _, b := range h.blocks {
+		for _, d := range b.declarations {
+			p.lower(b, d)
+		}
+	}
+	p.link(disabled)
+	if len(p.errors) == 0 {
+		p.sort()
+	}
+	return p, p.err()
+}
+
+func (p *Plan) lower(b *block, d *declaration) {
+	base := &chunk{block: b, declaration: d}
+	base.Chunk = state.Chunk{ID: b.id, Name: b.id, Module: d.module, SLS: b.sls, Env: b.env}
+	base.Args = value.NewDictSized(len(d.items)).Set("name", value.String(b.id))
+	var names []value.Value
+	for _, i := range d.items {
+		if i.function != "" {
+			base.Function = i.function
+		}
+		for key, v := range i.arguments.All() {
+			switch name, isText := v.(value.String); key {
+			case value.String("names"):
+				names = append(names, value.Items(v)...)
+			case value.String("state"):
+			case value.String("name"):
+				if isText {
+					base.Name = string(name)
+					base.Args.Put(key, v)
+				} else if !value.IsNone(v) {
+					p.warn(i.at.errorf("this name is read as %s, so the ID is used in its place", v.TypeName()).WithHint("put quotes round it"))
+				}
+			default:
+				base.Args.Put(key, v)
+			}
+		}
+	}
+	base.function, _ = p.states.Find(base.FullFunction())
+	if len(names) == 0 {
+		p.addChunk(base)
+	}
+	seen := map[string]bool{}
+	for _, entry := range names {
+		if name := entryName(entry); !seen[name] {
+			seen[name] = true
+			p.addChunk(base.named(entry, len(seen)))
+		}
+	}
+}
+
+// entryName reads an entry of "names": a name, or "name: [arguments]".
+func entryName(entry value.Value) string {
+	if dict, ok := entry.(*value.Dict); ok && dict.Len() > 0 {
+		entry = dict.Keys()[0]
+	}
+	return value.Str(entry)
+}
+
+func (c *chunk) named(entry value.Value, order int) *chunk {
+	one := *c
+	one.Name, one.nameOrder = entryName(entry), order
+	one.Args = c.Args.Clone().Set("name", value.String(one.Name))
+	if dict, ok := entry.(*value.Dict); ok {
+		for _, arguments := range value.Items(dict.Get(one.Name)) {
+			if arguments, ok := arguments.(*value.Dict); ok {
+				one.Args.Update(arguments)
+			}
+		}
+		one.Name = one.Args.Text("name")
+	}
+	return &one
+}
+
+func (p *Plan) addChunk(c *chunk) {
+	p.chunks = append(p.chunks, c)
+	if c.function == nil {
+		if p.strict {
+			p.add(p.missingFunction(c))
+		}
+		return
+	}
+	signature := c.function.Signature()
+	// An argument that the function refuses fails its state, as in Salt.
+	if signature.VarKeywords == nil && !p.strict {
+		return
+	}
+	for _, stray := range signature.Strays(c.Args) {
+		if !c.isForEngine(stray) {
+			p.warn(c.stray(stray))
+		}
+	}
+}
+
+func (p *Plan) missingFunction(c *chunk) error {
+	_, err := p.states.Lookup(c.FullFunction())
+	return diag.At(c.declaration.at.pos(), err)
+}
+
+func (c *chunk) stray(name string) error {
+	return diag.At(c.argumentPos(name), c.function.Signature().Unknown(name, engineArguments()...))
+}
+
+// argumentPos returns where an argument was written, or else the function.
+func (c *chunk) argumentPos(name string) diag.Pos {
+	for _, i := range slices.Backward(c.declaration.items) {
+		if i.arguments.Has(name) {
+			return i.at.child(name).pos()
+		}
+	}
+	return c.declaration.at.pos()
+}
+
+// entryPos returns where an entry of one of the chunk's requisites was written.
+func (c *chunk) entryPos(entry value.Value) diag.Pos {
+	for _, i := range c.declaration.items {
+		if key := i.key(); isRequisite(key) {
+			if n := value.IndexOf(value.Items(i.arguments.Get(key)), entry); n >= 0 {
+				return new(i.at.child(key)).item(n).pos()
+			}
+		}
+	}
+	return c.declaration.at.pos()
+}
+
+// engineArguments are those that every state takes.
+func engineArguments() []string {
+	return append(requisiteKinds(),
+		"require_in", "watch_in", "onfail_in", "onchanges_in", "prereq_in", "listen", "listen_in", "use", "use_in",
+		"onlyif", "unless", "creates", "check_cmd", "cmd_opts_exclude", "failhard", "onfail_stop", "retry", "order",
+		"parallel", "aggregate", "names", "runas", "runas_password", "umask", "saltenv", "no_log", "fire_event",
+		"reload_modules", "force_reload_modules", "reload_grains", "reload_pillar", "fun",
+	)
+}
+
+// isForEngine reports whether the engine uses an argument that the function lacks.
+func (c *chunk) isForEngine(name string) bool {
+	return slices.Contains(engineArguments(), name) ||
+		slices.Contains(guardOptions(), name) && (c.Args.Has("onlyif") || c.Args.Has("unless"))
+}
+
+// Value returns the low state as state.show_lowstate prints it.
+func (p *Plan) Value() *value.List {
+	low := value.NewList()
+	for _, step := range p.steps {
+		c := step.chunk
+		entry := value.NewDict().Set("state", value.String(c.Module)).Set("name", value.String(c.Name)).
+			Set("__sls__", value.String(c.SLS)).Set("__env__", value.String(c.Env))
+		if from := c.block.includedFrom; len(from) > 0 {
+			entry.Set("__sls_included_from__", value.StringList(from...))
+		}
+		entry.Set("__id__", value.String(c.ID)).Update(c.Args).Set("fun", value.String(c.Function))
+		if c.hasPrereq {
+			entry.Set("__prerequiring__", value.True)
+		}
+		if c.probe != nil {
+			entry.Set("__prereq__", value.True)
+		}
+		low.Append(entry.Set("order", c.order))
+	}
+	return low
+}

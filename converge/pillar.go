@@ -1,0 +1,197 @@
+package converge
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"pinch/fileserver"
+	"pinch/internal/minion"
+	"pinch/internal/nested"
+	"pinch/internal/value"
+)
+
+// ExternalPillar gives more pillar data. It gets one entry of ext_pillar, and
+// its context's pillar is what has been compiled so far.
+type ExternalPillar func(c *minion.Context, name string, settings value.Value) (*value.Dict, error)
+
+// CompilePillar renders pillar_roots and ext_pillar. The context's pillar is
+// the data from the command line, which templates see and which wins at the end.
+func CompilePillar(c *minion.Context, external ExternalPillar) (*value.Dict, error) {
+	override, err := c.Pillar()
+	if err != nil {
+		return nil, err
+	}
+	merger := nested.Merger{
+		Strategy:   c.Opts.Text("pillar_source_merging_strategy"),
+		MergeLists: value.Truth(c.Opts.Get("pillar_merge_lists")),
+	}.For(c.Opts.Text("renderer"))
+	if err := merger.Check(); err != nil {
+		return nil, err
+	}
+	fromRoots := func(c *minion.Context, pillar *value.Dict) error { return mergeRoots(c, merger, pillar) }
+	fromExternal := func(c *minion.Context, pillar *value.Dict) error {
+		return mergeExternal(c.WithPillar(merger.Into(pillar, override.DeepCopy())), merger, pillar, external)
+	}
+	pillar := override.DeepCopy()
+	if value.Truth(c.Opts.Get("ext_pillar_first")) {
+		if err = fromExternal(c, pillar); err == nil {
+			err = fromRoots(c.WithPillar(pillar.DeepCopy()), pillar)
+		}
+	} else if err = fromRoots(c, pillar); err == nil {
+		err = fromExternal(c, pillar)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if override.Len() > 0 {
+		merger.Into(pillar, override.DeepCopy())
+	}
+	return pillar, nil
+}
+
+func mergeExternal(c *minion.Context, merger nested.Merger, pillar *value.Dict, external ExternalPillar) error {
+	problems := newProblems(c)
+	for _, entry := range value.Items(c.Opts.Get("ext_pillar")) {
+		sources, ok := entry.(*value.Dict)
+		if !ok {
+			problems.add(place{}.errorf("each item of ext_pillar needs the form 'name: settings'"))
+		}
+		for name, settings := range sources.All() {
+			data, err := external(c, value.Str(name), settings)
+			if err != nil {
+				problems.add(place{}.errorf("ext_pillar %s: %w", value.Str(name), err))
+			} else if data.Len() > 0 {
+				merger.Into(pillar, data)
+			}
+		}
+	}
+	return problems.err()
+}
+
+type pillarTree struct {
+	*tree
+	merger nested.Merger
+	// included holds each file's own data. One that includes itself, at any
+	// remove, finds it here.
+	included map[[2]string]*value.Dict
+}
+
+func mergeRoots(c *minion.Context, merger nested.Merger, pillar *value.Dict) error {
+	t, err := newTree(c, c.PillarFiles)
+	if err != nil {
+		return err
+	}
+	p := pillarTree{t, merger, map[[2]string]*value.Dict{}}
+	for _, assigned := range p.top() {
+		for _, ref := range p.expand(assigned) {
+			if data := p.load(ref, nil); data.Len() > 0 {
+				p.merge(pillar, data)
+			}
+		}
+	}
+	return p.err()
+}
+
+// merge copies from, so that later merges do not reach into a file that is
+// included twice.
+func (p *pillarTree) merge(into, from *value.Dict) *value.Dict {
+	return p.merger.Into(into, from.DeepCopy())
+}
+
+func (p *pillarTree) top() []Ref {
+	only := p.c.Opts.Text("pillarenv")
+	envs := baseFirst(p.files.Envs())
+	if only != "" {
+		envs = []string{only}
+	} else if p.merger.Strategy == "none" {
+		envs = []string{p.c.Saltenv}
+	}
+	var rules []rule
+	for _, env := range envs {
+		rules = append(rules, p.rules(env, p.c.Config.Opts.Text("state_top"))...)
+	}
+	rules = slices.DeleteFunc(mergeRules(rules, false), func(r rule) bool { return only != "" && r.env != only })
+	order := func(r rule) int64 {
+		n, _ := value.AsInt(r.option("order"))
+		return n
+	}
+	slices.SortStableFunc(rules, func(a, b rule) int { return cmp.Compare(order(a), order(b)) })
+	seen := map[[2]string]bool{}
+	refs := slices.DeleteFunc(p.matching(rules), func(ref Ref) bool {
+		key := [2]string{ref.Env, ref.SLS}
+		repeat := seen[key]
+		seen[key] = true
+		return repeat
+	})
+	sortByEnv(refs, value.Strings(p.c.Opts.Get("env_order")))
+	return refs
+}
+
+// load returns a file's data with its includes merged in.
+func (p *pillarTree) load(ref Ref, vars *value.Dict) *value.Dict {
+	file, err := p.find(ref)
+	if err != nil {
+		if !ref.ignoreMissing && len(p.files.Roots(ref.Env)) > 0 {
+			p.add(p.notFound(ref, err))
+		}
+		return nil
+	}
+	own, root, err := p.renderDict(file, ref.SLS, vars)
+	p.add(err)
+	p.included[[2]string{ref.Env, ref.SLS}] = own
+	if !own.Has("include") {
+		return own
+	}
+	includes, isList := own.Delete("include").(*value.List)
+	at := root.child("include")
+	if !isList {
+		p.add(at.errorf("include needs a list"))
+		return own
+	}
+	var layers []*value.Dict
+	for i, item := range includes.Items {
+		layers = append(layers, p.include(file, ref, item, at.item(i))...)
+	}
+	if value.Truth(p.c.Opts.Get("pillar_includes_override_sls")) {
+		layers = slices.Insert(layers, 0, own)
+	} else {
+		layers = append(layers, own)
+	}
+	merged := layers[0].DeepCopy()
+	for _, layer := range layers[1:] {
+		p.merge(merged, layer)
+	}
+	return merged
+}
+
+// include loads "name", or "name: {key: ..., defaults: ...}".
+func (p *pillarTree) include(file *fileserver.File, from Ref, item value.Value, at place) []*value.Dict {
+	var options *value.Dict
+	if entry, ok := item.(*value.Dict); ok {
+		for name, settings := range entry.All() {
+			item = name
+			options, _ = settings.(*value.Dict)
+			break
+		}
+	}
+	name, ok := relativeTo(file, from.SLS, strings.ReplaceAll(value.Str(item), "/", "."))
+	if !ok {
+		p.add(at.errorf("the include '%s' goes above the top of the tree", value.Str(item)))
+		return nil
+	}
+	var layers []*value.Dict
+	for _, ref := range p.expand(Ref{Env: from.Env, SLS: name, at: at}) {
+		data, loaded := p.included[[2]string{ref.Env, ref.SLS}]
+		if !loaded {
+			data = p.load(ref, options.Dict("defaults"))
+		}
+		if key := options.Text("key"); key != "" && data.Len() > 0 {
+			data, _ = nested.Wrap(strings.Split(key, nested.Delimiter), data).(*value.Dict)
+		}
+		if data.Len() > 0 {
+			layers = append(layers, data)
+		}
+	}
+	return layers
+}

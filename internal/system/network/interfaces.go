@@ -1,0 +1,156 @@
+package network
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// Interface is a network interface.
+type Interface struct {
+	Name, HardwareAddress string
+	Up                    bool
+	Addresses             []Address
+}
+
+// Address is one address of an interface.
+type Address struct {
+	netip.Prefix
+	Label     string
+	Broadcast netip.Addr
+	// Scope is "global", "site", "link" or "host".
+	Scope     string
+	Secondary bool
+}
+
+// Interfaces asks the kernel twice in all, where the net package asks once
+// for each interface.
+func Interfaces() ([]Interface, error) {
+	links, err := net.Interfaces()
+	if err != nil {
+		return nil, err
+	}
+	addresses, err := addressesByLink()
+	interfaces := make([]Interface, len(links))
+	for i, link := range links {
+		interfaces[i] = Interface{link.Name, link.HardwareAddr.String(), link.Flags&net.FlagUp != 0, addresses[link.Index]}
+		if link.Flags&net.FlagLoopback != 0 {
+			interfaces[i].HardwareAddress = "00:00:00:00:00:00"
+		}
+	}
+	return interfaces, err
+}
+
+func addressesByLink() (map[int][]Address, error) {
+	table, err := syscall.NetlinkRIB(syscall.RTM_GETADDR, syscall.AF_UNSPEC)
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the network addresses: %w", err)
+	}
+	messages, err := syscall.ParseNetlinkMessage(table)
+	addresses := map[int][]Address{}
+	for _, message := range messages {
+		if message.Header.Type != syscall.RTM_NEWADDR || len(message.Data) < syscall.SizeofIfAddrmsg {
+			continue
+		}
+		attributes, err := syscall.ParseNetlinkRouteAttr(&message)
+		if err != nil {
+			return nil, err
+		}
+		link := int(binary.NativeEndian.Uint32(message.Data[4:]))
+		addresses[link] = append(addresses[link], parseAddress(message.Data, attributes))
+	}
+	return addresses, err
+}
+
+// parseAddress reads a struct ifaddrmsg and its attributes.
+func parseAddress(header []byte, attributes []syscall.NetlinkRouteAttr) Address {
+	bits, flags, scope := int(header[1]), header[2], header[3]
+	address := Address{Scope: "global", Secondary: header[0] == syscall.AF_INET && flags&syscall.IFA_F_SECONDARY != 0}
+	switch scope {
+	case syscall.RT_SCOPE_SITE:
+		address.Scope = "site"
+	case syscall.RT_SCOPE_LINK:
+		address.Scope = "link"
+	case syscall.RT_SCOPE_HOST:
+		address.Scope = "host"
+	}
+	for _, attribute := range attributes {
+		ip, _ := netip.AddrFromSlice(attribute.Value)
+		switch kind := attribute.Attr.Type; {
+		case kind == syscall.IFA_LOCAL, kind == syscall.IFA_ADDRESS && !address.IsValid():
+			address.Prefix = netip.PrefixFrom(ip, bits)
+		case kind == syscall.IFA_BROADCAST:
+			address.Broadcast = ip
+		case kind == syscall.IFA_LABEL:
+			address.Label = strings.TrimRight(string(attribute.Value), "\x00")
+		}
+	}
+	return address
+}
+
+// Addresses returns the addresses that keep accepts, sorted by number, each once.
+func Addresses(interfaces []Interface, keep func(netip.Addr) bool) []string {
+	var all []netip.Addr
+	for _, link := range interfaces {
+		for _, address := range link.Addresses {
+			if keep(address.Addr()) {
+				all = append(all, address.Addr())
+			}
+		}
+	}
+	slices.SortFunc(all, netip.Addr.Compare)
+	var texts []string
+	for _, address := range slices.Compact(all) {
+		texts = append(texts, address.String())
+	}
+	return texts
+}
+
+// Route is one entry of the kernel's routing table.
+type Route struct {
+	Destination netip.Prefix
+	// Gateway is the unspecified address for a direct route.
+	Gateway   netip.Addr
+	Interface string
+}
+
+// Routes returns the routes of both families. Without /proc there are none.
+func Routes() []Route {
+	var routes []Route
+	for _, f := range procTable("/proc/net/route", 8) {
+		bits, _ := net.IPMask(hexAddress(f[7], true).AsSlice()).Size()
+		routes = append(routes, Route{netip.PrefixFrom(hexAddress(f[1], true), bits), hexAddress(f[2], true), f[0]})
+	}
+	for _, f := range procTable("/proc/net/ipv6_route", 10) {
+		if bits, err := hex.DecodeString(f[1]); err == nil && len(bits) == 1 && f[9] != "lo" {
+			routes = append(routes, Route{netip.PrefixFrom(hexAddress(f[0], false), int(bits[0])), hexAddress(f[4], false), f[9]})
+		}
+	}
+	return slices.DeleteFunc(routes, func(r Route) bool { return !r.Destination.IsValid() })
+}
+
+func procTable(path string, columns int) [][]string {
+	text, _ := os.ReadFile(path)
+	var rows [][]string
+	for line := range strings.Lines(string(text)) {
+		if fields := strings.Fields(line); len(fields) >= columns {
+			rows = append(rows, fields)
+		}
+	}
+	return rows
+}
+
+func hexAddress(text string, littleEndian bool) netip.Addr {
+	raw, _ := hex.DecodeString(text) // The heading row gives an invalid address.
+	if littleEndian {
+		slices.Reverse(raw)
+	}
+	address, _ := netip.AddrFromSlice(raw)
+	return address
+}

@@ -1,0 +1,141 @@
+// Package target decides whether a host matches a target of a top file.
+package target
+
+import (
+	"fmt"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pinch/internal/diag"
+	"pinch/internal/glob"
+	"pinch/internal/nested"
+	"pinch/internal/value"
+)
+
+// Host is what targets are matched against.
+type Host struct {
+	ID             string
+	Grains, Pillar *value.Dict
+	Nodegroups     *value.Dict
+}
+
+func kinds() []string {
+	return []string{"glob", "pcre", "list", "grain", "grain_pcre", "pillar", "pillar_pcre", "pillar_exact", "ipcidr", "nodegroup", "compound"}
+}
+
+// Match matches a target of a kind such as "glob" or "compound". The delimiter,
+// "" for the usual one, separates the steps of a grain's or a pillar's path.
+func (h Host) Match(kind, target, delimiter string) (bool, error) {
+	switch kind {
+	case "glob":
+		return glob.Match(target, h.ID), nil
+	case "pcre":
+		return matchesRegexp(target, h.ID)
+	case "list":
+		return slices.Contains(strings.Split(target, ","), h.ID), nil
+	case "grain", "grain_pcre":
+		return matchData(h.Grains, kind, target, delimiter)
+	case "pillar", "pillar_pcre", "pillar_exact":
+		return matchData(h.Pillar, kind, target, delimiter)
+	case "ipcidr":
+		return h.inNetwork(target)
+	case "nodegroup":
+		return h.compound([]string{"N@" + target}, nil)
+	case "compound":
+		return h.compound(strings.Fields(target), nil)
+	}
+	return false, (&diag.Error{Err: fmt.Errorf("unknown matcher '%s'", kind)}).WithHint(diag.DidYouMean(kind, kinds()))
+}
+
+func matchesRegexp(pattern, text string) (bool, error) {
+	return regexp.MatchString("^(?:"+pattern+")", text)
+}
+
+func (h Host) inNetwork(target string) (bool, error) {
+	network, err := netip.ParsePrefix(target)
+	if address, notAddress := netip.ParseAddr(target); notAddress == nil {
+		network = netip.PrefixFrom(address, address.BitLen())
+	} else if err != nil {
+		return false, fmt.Errorf("'%s' is no IP address or network", target)
+	}
+	for _, text := range append(value.Strings(h.Grains.Get("ipv4")), value.Strings(h.Grains.Get("ipv6"))...) {
+		if address, err := netip.ParseAddr(text); err == nil && network.Contains(address.WithZone("")) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// dataMatcher matches "path:pattern" against grains or pillar, ignoring case.
+type dataMatcher struct {
+	kind, delimiter string
+	err             error
+}
+
+func matchData(data *value.Dict, kind, target, delimiter string) (bool, error) {
+	if delimiter == "" {
+		delimiter = nested.Delimiter
+	}
+	m := dataMatcher{kind: kind, delimiter: delimiter}
+	matched := m.anySplit(data, target)
+	if matched {
+		return true, nil
+	}
+	return false, m.err
+}
+
+// anySplit tries each delimiter as the end of the path, since a pattern may
+// hold the delimiter too. A step of "*" stands for every key.
+func (m *dataMatcher) anySplit(data *value.Dict, target string) bool {
+	if pattern, wild := strings.CutPrefix(target, "*"+m.delimiter); wild {
+		if m.matches(data, pattern) {
+			return true
+		}
+		for _, child := range data.All() {
+			if m.matches(child, pattern) {
+				return true
+			}
+		}
+	}
+	for end := strings.LastIndex(target, m.delimiter); end >= 0; end = strings.LastIndex(target[:end], m.delimiter) {
+		found := nested.Get(data, target[:end], m.delimiter)
+		if found != nil && m.matches(found, target[end+len(m.delimiter):]) {
+			return true
+		}
+	}
+	return false
+}
+
+// matches is true for a scalar that matches, a list with such an item, and a
+// dict with such a key or path.
+func (m *dataMatcher) matches(found value.Value, pattern string) bool {
+	items, isList := value.AsSlice(found)
+	if !isList {
+		items = []value.Value{found}
+	}
+	return slices.ContainsFunc(items, func(item value.Value) bool {
+		dict, isDict := item.(*value.Dict)
+		if !isDict {
+			return m.scalar(item, pattern)
+		}
+		hasKey := slices.ContainsFunc(dict.Keys(), func(key value.Value) bool { return m.scalar(key, pattern) })
+		return hasKey || m.anySplit(dict, pattern)
+	})
+}
+
+func (m *dataMatcher) scalar(v value.Value, pattern string) bool {
+	text, pattern := strings.ToLower(value.Str(v)), strings.ToLower(pattern)
+	switch {
+	case strings.HasSuffix(m.kind, "_pcre"):
+		matched, err := matchesRegexp(pattern, text)
+		if err != nil {
+			m.err = err
+		}
+		return matched
+	case strings.HasSuffix(m.kind, "_exact"):
+		return text == pattern
+	}
+	return glob.Match(pattern, text)
+}
