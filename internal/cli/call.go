@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/sys/unix"
+
+	"pinch/internal/call"
+	"pinch/internal/minion"
+	statemod "pinch/internal/modules/state"
+	"pinch/internal/output"
+	"pinch/internal/value"
+	"pinch/internal/words"
+)
+
+// callFunction is salt-call: it runs one function and prints its result.
+func callFunction(flags *cli.Context) error {
+	line := flags.Args().Slice()
+	switch {
+	case flags.Bool("grains"):
+		line = []string{"grains.items"}
+	case flags.Bool("doc"):
+		line = append([]string{"sys.doc"}, line...)
+	case len(line) == 0:
+		return usageError("name a function, such as state.apply; --help says more")
+	}
+	c, err := setUp(flags)
+	if err != nil {
+		return err
+	}
+	destination, err := openOutput(flags)
+	if err != nil {
+		return err
+	}
+	result, retcode, err := invoke(c, flags, line[0], line[1:])
+	// New files must be on disk before anything says that they are.
+	if unflushed := c.Host.Close(); err == nil && unflushed != nil {
+		c.Log.Errorf("%v", unflushed)
+		retcode = cmp.Or(retcode, exitFailure)
+	}
+	if err != nil {
+		return err
+	}
+	if err := show(c, flags, destination, line[0], result, retcode); err != nil {
+		return err
+	}
+	return &exitError{code: exitCode(c, retcode)}
+}
+
+func exitCode(c *minion.Context, retcode int) int {
+	switch {
+	case retcode == exitOK:
+		return exitOK
+	case value.Truth(c.Opts.Get("retcode_passthrough")) && retcode&0xff != 0:
+		return retcode & 0xff
+	}
+	return exitFailure
+}
+
+func invoke(c *minion.Context, flags *cli.Context, name string, line []string) (result value.Value, retcode int, err error) {
+	function, err := c.Functions.Lookup(name)
+	if err != nil {
+		return nil, 0, &exitError{exitNoSuch, err}
+	}
+	signature, unparsed := function.Signature(), strings.Split(flags.String("no-parse"), ",")
+	args := words.Arguments(line, func(keyword string, position int) bool {
+		if keyword == "" {
+			return call.Is[call.Raw](signature.ParamAt(position))
+		}
+		return call.Is[call.Raw](signature.Param(keyword)) || slices.Contains(unparsed, keyword)
+	})
+	if call.Is[call.Strays](signature.VarKeywords) {
+		for _, stray := range signature.Strays(args.Keywords) {
+			if value.Truth(c.Opts.Get("strict")) {
+				return nil, 0, usageError("%w", signature.Unknown(stray))
+			}
+			c.Log.Warnf("%v", signature.Unknown(stray))
+		}
+	}
+	c.Opts.Set("fun", value.String(name)).Set("arg", value.StringList(line...))
+	c.Retcode, c.Direct = &retcode, true
+	if result, err = function.Call(c, args); err != nil {
+		return nil, 0, failure(c, name, err)
+	}
+	// A function may also say in its data that it failed.
+	if data, ok := result.(*value.Dict); ok && retcode == exitOK {
+		for _, key := range []string{"result", "success"} {
+			if data.Has(key) && !value.Truth(data.Get(key)) {
+				retcode = exitFailure
+			}
+		}
+	}
+	return value.OrNone(result), retcode, nil
+}
+
+func failure(c *minion.Context, name string, err error) error {
+	if _, ok := errors.AsType[*minion.PillarError](err); ok {
+		return &exitError{exitCode(c, statemod.PillarFailure), err}
+	}
+	if _, ok := err.(*call.ArgumentError); ok { //nolint:errorlint // A wrapped one is about a nested call.
+		if strings.HasPrefix(name, "state.") {
+			return usageError("%w", err)
+		}
+		return err
+	}
+	return fmt.Errorf("%s failed: %w", name, err)
+}
+
+// openOutput comes before the run, so that a bad path cannot lose its report.
+func openOutput(flags *cli.Context) (*os.File, error) {
+	if !flags.IsSet("out-file") {
+		return os.Stdout, nil
+	}
+	mode := os.O_WRONLY | os.O_CREATE | os.O_TRUNC
+	if flags.Bool("out-file-append") {
+		mode = os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	}
+	file, err := os.OpenFile(flags.String("out-file"), mode, 0o666)
+	if err != nil {
+		return nil, usageError("--out-file: %w", err)
+	}
+	return file, nil
+}
+
+func show(c *minion.Context, flags *cli.Context, to *os.File, name string, result value.Value, retcode int) error {
+	options := output.Options{Opts: c.Opts, Color: useColor(c, flags, to), Failed: retcode != exitOK}
+	if flags.IsSet("out-indent") {
+		options.Indent = new(flags.Int("out-indent"))
+	}
+	format := c.Opts.Text("output")
+	if format == "" || format == "highstate" {
+		if format = "nested"; statemod.ReportsARun(name) {
+			format = "highstate"
+		}
+	}
+	text, err := output.Format(format, "local", result, options)
+	if flags.Bool("doc") {
+		text = documentation(result)
+	}
+	if err == nil {
+		_, err = to.WriteString(text)
+	}
+	if to != os.Stdout {
+		err = errors.Join(err, to.Close())
+	}
+	if err != nil && !errors.Is(err, unix.EPIPE) {
+		return fmt.Errorf("cannot print the result: %w", err)
+	}
+	return nil
+}
+
+func useColor(c *minion.Context, flags *cli.Context, to *os.File) bool {
+	if flags.Bool("force-color") {
+		return true
+	}
+	if flags.Bool("no-color") || os.Getenv("NO_COLOR") != "" || c.Opts.Get("color") == value.Value(value.False) {
+		return false
+	}
+	_, err := unix.IoctlGetTermios(int(to.Fd()), unix.TCGETS)
+	return err == nil
+}
+
+func documentation(docs value.Value) string {
+	var b strings.Builder
+	entries, _ := docs.(*value.Dict)
+	for name, doc := range entries.All() {
+		fmt.Fprintf(&b, "%s:\n\n    %s\n\n", value.Str(name), strings.ReplaceAll(value.Str(doc), "\n", "\n    "))
+	}
+	return strings.ReplaceAll(b.String(), "\n    \n", "\n\n")
+}

@@ -1,0 +1,139 @@
+// Package cli is the command line. It wires the other packages together.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/sys/unix"
+
+	"pinch/internal/diag"
+	"pinch/internal/version"
+)
+
+// Exit codes, besides those that a function passes through.
+const (
+	exitOK       = 0
+	exitFailure  = 1
+	exitUsage    = 64
+	exitInternal = 70
+	exitNoSuch   = 255
+)
+
+// exitError ends the program with a code, and a message unless err is nil.
+type exitError struct {
+	code int
+	err  error
+}
+
+func (e *exitError) Error() string { return fmt.Sprint(e.err) }
+
+func usageError(format string, args ...any) error {
+	return &exitError{exitUsage, fmt.Errorf(format, args...)}
+}
+
+// Main runs the program and returns its exit code.
+func Main(argv []string) (code int) {
+	program := filepath.Base(argv[0])
+	defer func() {
+		if bug := recover(); bug != nil {
+			fmt.Fprintf(os.Stderr, "%s: internal error; please report it: %v\n%s", program, bug, debug.Stack())
+			code = exitInternal
+		}
+	}()
+	tuneCollector()
+	ctx := watchSignals()
+	app := newApp(program)
+	ordered, err := flagsFirst(app.Flags, argv[1:])
+	if err == nil {
+		err = app.RunContext(ctx, append([]string{program}, ordered...))
+	}
+	code = report(program, err)
+	if stop, interrupted := errors.AsType[interruption](context.Cause(ctx)); interrupted {
+		return stop.exitCode()
+	}
+	return code
+}
+
+func report(program string, err error) int {
+	code := exitOK
+	if exit, ok := errors.AsType[*exitError](err); ok {
+		code, err = exit.code, exit.err
+	} else if err != nil {
+		code = exitFailure
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", program, diag.Printable(err.Error()))
+	}
+	return code
+}
+
+func newApp(program string) *cli.App {
+	return &cli.App{
+		Name:                      program,
+		Usage:                     "masterless Salt in one static binary",
+		UsageText:                 program + " [flags] module.function [argument | name=value]...",
+		Description:               "Flags may also follow the function. Start with 'state.apply', and add 'test=True' for a dry run.",
+		Flags:                     callFlags(),
+		HideHelpCommand:           true,
+		DisableSliceFlagSeparator: true,
+		OnUsageError:              func(_ *cli.Context, err error, _ bool) error { return usageError("%w", err) },
+		ExitErrHandler:            func(*cli.Context, error) {},
+		Action: func(c *cli.Context) error {
+			if c.Bool("version") || c.Bool("versions-report") {
+				_, err := fmt.Println(versionLine(program))
+				return err
+			}
+			return callFunction(c)
+		},
+	}
+}
+
+// versionLine keeps Salt's version as the second word, which wrappers parse.
+func versionLine(program string) string {
+	if program == "salt-call" {
+		return fmt.Sprintf("%s %s (pinch %s)", program, version.Salt, version.Pinch)
+	}
+	return fmt.Sprintf("pinch %s (Salt %s)", version.Pinch, version.Salt)
+}
+
+// tuneCollector lets the heap grow further between collections. A run is
+// short, and most of what it allocates lives to its end.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+}
+
+// interruption is the cause of a run's end by a signal.
+type interruption syscall.Signal
+
+func (i interruption) Error() string { return "interrupted by " + unix.SignalName(syscall.Signal(i)) }
+func (i interruption) exitCode() int { return 128 + int(i) }
+
+// watchSignals returns a context that the first signal ends, so that the run
+// can stop its children and report. A second one exits at once.
+func watchSignals() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	stops := make(chan os.Signal, 2)
+	signal.Notify(stops, syscall.SIGTERM, syscall.SIGINT)
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(stops, syscall.SIGHUP)
+	}
+	// A closed output pipe must not end a run half way.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		first := interruption((<-stops).(syscall.Signal))
+		cancel(first)
+		<-stops
+		os.Exit(first.exitCode())
+	}()
+	return ctx
+}

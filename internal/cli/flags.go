@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"pinch/internal/diag"
+	"pinch/internal/output"
+	"pinch/internal/value"
+	"pinch/internal/words"
+)
+
+func callFlags() []cli.Flag {
+	text := func(name, usage string, aliases ...string) cli.Flag {
+		return &cli.StringFlag{Name: name, Usage: usage, Aliases: aliases}
+	}
+	toggle := func(name, usage string, aliases ...string) cli.Flag {
+		return &cli.BoolFlag{Name: name, Usage: usage, Aliases: aliases, DisableDefaultText: true}
+	}
+	return []cli.Flag{
+		text("config-dir", "read the configuration from `DIR` (default: /etc/salt)", "c"),
+		text("id", "use `ID` as the host's ID"),
+		&cli.StringSliceFlag{Name: "file-root", Usage: "serve the base environment from `DIR`"},
+		&cli.StringSliceFlag{Name: "pillar-root", Usage: "read the base pillar from `DIR`"},
+		text("cachedir", "keep downloads and backups in `DIR`"),
+		toggle("local", "accepted for salt-call; pinch is always local"),
+		toggle("strict", "make warnings about the tree errors, before anything changes"),
+		toggle("retcode-passthrough", "exit with the function's own code: 2 if a state fails"),
+		text("no-parse", "keep the arguments with these `NAMES` as text"),
+		text("out", "print in `FORMAT`: "+strings.Join(output.Names(), ", "), "output"),
+		&cli.IntFlag{Name: "out-indent", Aliases: []string{"output-indent"}, Usage: "indent json and yaml by `N`; -1 is one line", DefaultText: "4 and 2"},
+		text("out-file", "print to `FILE`", "output-file"),
+		toggle("out-file-append", "add to the end of that file", "output-file-append"),
+		text("state-output", "show states in `MODE`: "+strings.Join(output.StateOutputs(), ", ")+", each also with _id", "state_output"),
+		text("state-verbose", "whether to show unchanged states: `True` or False", "state_verbose"),
+		toggle("output-diff", "show only the states that changed or failed"),
+		toggle("no-color", "never print in colour", "no-colour"),
+		toggle("force-color", "print in colour even to a pipe", "force-colour"),
+		text("log-level", "log to standard error from `LEVEL` up (default: warning)", "l"),
+		text("log-file", "also log to `FILE`"),
+		text("log-file-level", "log to that file from `LEVEL` up"),
+		toggle("grains", "print the grains", "g"),
+		toggle("doc", "print the documentation of a module or a function", "d", "documentation"),
+		toggle("version", "print the version"),
+		toggle("versions-report", "the same", "V"),
+		// These tune Salt's master connection and caches, which pinch does not have.
+		&cli.StringFlag{Name: "timeout", Aliases: []string{"t"}, Hidden: true},
+		&cli.BoolFlag{Name: "refresh-grains-cache", Aliases: []string{"no-return-event", "hard-crash", "skip-grains"}, Hidden: true},
+	}
+}
+
+// flagsFirst rewrites the words as "--name=value ... -- arguments". Wrappers
+// put flags after the function, and Salt accepts "-linfo" and unique prefixes.
+func flagsFirst(flags []cli.Flag, argv []string) ([]string, error) {
+	flags = append(slices.Clip(flags), cli.HelpFlag)
+	var front, rest []string
+	for i := 0; i < len(argv); i++ {
+		word := argv[i]
+		if word == "--" {
+			rest = append(rest, argv[i+1:]...)
+			break
+		}
+		if len(word) < 2 || word[0] != '-' || value.IsNumber(words.Value(word)) {
+			rest = append(rest, word)
+			continue
+		}
+		name, setting, hasSetting := strings.Cut(word, "=")
+		if word[1] != '-' && len(word) > 2 {
+			name, setting, hasSetting = word[:2], strings.TrimPrefix(word[2:], "="), true
+		}
+		flag, err := findFlag(flags, name)
+		if err != nil {
+			return nil, err
+		}
+		_, isToggle := flag.(*cli.BoolFlag)
+		switch {
+		case isToggle && hasSetting:
+			return nil, usageError("%s takes no value", name)
+		case isToggle:
+			setting = "true"
+		case !hasSetting:
+			// Taking "test=True" as the value would turn a dry run into a real one.
+			if i++; i == len(argv) || isKeyword(argv[i]) || strings.HasPrefix(argv[i], "--") {
+				return nil, usageError("%s needs a value", name)
+			}
+			setting = argv[i]
+		}
+		front = append(front, "--"+flag.Names()[0]+"="+setting)
+	}
+	return slices.Concat(front, []string{"--"}, rest), nil
+}
+
+func isKeyword(word string) bool {
+	keyword, _ := words.CutKeyword(word)
+	return keyword != ""
+}
+
+func findFlag(flags []cli.Flag, written string) (cli.Flag, error) {
+	var begun []cli.Flag
+	var spellings []string
+	for _, flag := range flags {
+		for _, name := range flag.Names() {
+			spelling := "--" + name
+			if len(name) == 1 {
+				spelling = "-" + name
+			}
+			if spelling == written {
+				return flag, nil
+			}
+			if strings.HasPrefix(spelling, written) && !slices.Contains(begun, flag) {
+				begun = append(begun, flag)
+			}
+			spellings = append(spellings, spelling)
+		}
+	}
+	if len(begun) == 1 {
+		return begun[0], nil
+	}
+	if hint := diag.DidYouMean(written, spellings); hint != "" && len(written) > 2 {
+		return nil, usageError("unknown flag %s; %s", written, hint)
+	}
+	return nil, usageError("unknown flag %s; --help lists them", written)
+}
+
+// optionsFrom returns the configuration options that flags set.
+func optionsFrom(c *cli.Context) (*value.Dict, error) {
+	options := value.NewDict()
+	for _, pair := range [][2]string{
+		{"id", "id"}, {"cachedir", "cachedir"}, {"out", "output"}, {"state-output", "state_output"},
+		{"log-level", "log_level"}, {"log-file-level", "log_level_logfile"},
+	} {
+		if c.IsSet(pair[0]) {
+			options.Set(pair[1], value.String(c.String(pair[0])))
+		}
+	}
+	for _, pair := range [][2]string{{"strict", "strict"}, {"retcode-passthrough", "retcode_passthrough"}, {"output-diff", "state_output_diff"}} {
+		if c.Bool(pair[0]) {
+			options.Set(pair[1], value.True)
+		}
+	}
+	for _, pair := range [][2]string{{"file-root", "file_roots"}, {"pillar-root", "pillar_roots"}} {
+		folders := value.NewList()
+		for _, folder := range c.StringSlice(pair[0]) {
+			absolute, err := filepath.Abs(folder)
+			if err != nil {
+				return nil, err
+			}
+			folders.Append(value.String(absolute))
+			options.Set(pair[1], value.NewDict().Set("base", folders))
+		}
+	}
+	if c.IsSet("state-verbose") {
+		verbose, ok := words.Value(c.String("state-verbose")).(value.Bool)
+		if !ok {
+			return nil, usageError("--state-verbose must be True or False, not '%s'", c.String("state-verbose"))
+		}
+		options.Set("state_verbose", verbose)
+	}
+	return options, checkChoices(options)
+}
+
+// checkChoices refuses a misspelled format or level before anything runs.
+func checkChoices(options *value.Dict) error {
+	if options.Has("output") {
+		if err := output.Check(options.Text("output")); err != nil {
+			return usageError("%w", err)
+		}
+	}
+	mode := strings.TrimSuffix(strings.ToLower(options.Text("state_output")), "_id")
+	if options.Has("state_output") && !slices.Contains(output.StateOutputs(), mode) {
+		return usageError("unknown state output '%s'; choose from %s", mode, strings.Join(output.StateOutputs(), ", "))
+	}
+	for _, name := range []string{"log_level", "log_level_logfile"} {
+		if _, err := diag.ParseLevel(strings.ToLower(options.Text(name))); err != nil && options.Text(name) != "" {
+			return usageError("%w", err)
+		}
+	}
+	return nil
+}

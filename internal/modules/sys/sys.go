@@ -1,0 +1,78 @@
+// Package sys describes pinch's functions and states, from their declarations.
+package sys
+
+import (
+	"slices"
+	"strings"
+
+	"pinch/internal/call"
+	"pinch/internal/glob"
+	"pinch/internal/minion"
+	"pinch/internal/value"
+)
+
+// subject picks the execution functions or the states.
+type subject func(*minion.Context) call.Catalog
+
+// Functions returns the module.
+func Functions() []*minion.Function {
+	functions := subject(func(c *minion.Context) call.Catalog { return c.Functions })
+	states := subject(func(c *minion.Context) call.Catalog { return c.States })
+	return []*minion.Function{
+		call.Declare("sys.doc", "Returns the documentation of execution functions.", functions.describe(documentation)),
+		call.Declare("sys.state_doc", "Returns the documentation of state functions.", states.describe(documentation)),
+		call.Declare("sys.argspec", "Returns the parameters of execution functions.", functions.describe(argspec)),
+		call.Declare("sys.state_argspec", "Returns the parameters of state functions.", states.describe(argspec)),
+		call.Declare("sys.list_functions", "Lists execution functions.", functions.listFunctions),
+		call.Declare("sys.list_state_functions", "Lists state functions.", states.listFunctions),
+		call.Declare("sys.list_modules", "Lists execution modules.", functions.listModules),
+		call.Declare("sys.list_state_modules", "Lists state modules.", states.listModules),
+		call.Declare("sys.reload_modules", "Returns True. Every module is built in, and looks for its programs on each call.",
+			func(*minion.Context, *call.NoArgs) (value.Value, error) { return value.True, nil }),
+	}
+}
+
+type patternArgs struct {
+	Patterns []string `arg:"*args" doc:"Modules, functions or globs. With none, all."`
+	Module   string   `arg:"module=None" doc:"One more."`
+}
+
+func (a *patternArgs) selects(name string) bool {
+	patterns := a.Patterns
+	if a.Module != "" {
+		patterns = append(slices.Clip(patterns), a.Module)
+	}
+	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
+		return pattern == "" || glob.Match(pattern, name) || strings.HasPrefix(name, strings.TrimSuffix(pattern, ".")+".")
+	})
+}
+
+func (s subject) names(c *minion.Context, a *patternArgs) []string {
+	var names []string
+	for _, module := range s(c).Modules() {
+		names = append(names, slices.DeleteFunc(s(c).Names(module), func(name string) bool { return !a.selects(name) })...)
+	}
+	return names
+}
+
+func (s subject) listFunctions(c *minion.Context, a *patternArgs) (value.Value, error) {
+	return value.StringList(s.names(c, a)...), nil
+}
+
+func (s subject) listModules(c *minion.Context, a *patternArgs) (value.Value, error) {
+	return value.StringList(slices.DeleteFunc(s(c).Modules(), func(name string) bool { return !a.selects(name) })...), nil
+}
+
+func documentation(d call.Declaration) value.Value { return value.String(d.Text()) }
+func argspec(d call.Declaration) value.Value       { return d.Signature().Spec() }
+
+func (s subject) describe(show func(call.Declaration) value.Value) func(*minion.Context, *patternArgs) (value.Value, error) {
+	return func(c *minion.Context, a *patternArgs) (value.Value, error) {
+		all := value.NewDict()
+		for _, name := range s.names(c, a) {
+			declaration, _ := s(c).Describe(name)
+			all.Set(name, show(declaration))
+		}
+		return all, nil
+	}
+}

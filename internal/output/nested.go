@@ -1,0 +1,112 @@
+package output
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"pinch/internal/diag"
+	"pinch/internal/value"
+)
+
+// color is an ANSI escape sequence.
+type color string
+
+const (
+	green       color = "\x1b[0;32m"
+	cyan        color = "\x1b[0;36m"
+	red         color = "\x1b[0;31m"
+	lightRed    color = "\x1b[0;1;31m"
+	lightYellow color = "\x1b[0;1;33m"
+	plain       color = "\x1b[0;0m"
+)
+
+type printer struct {
+	Options
+	out []byte
+}
+
+func (p *printer) text(parts ...string) {
+	for _, part := range parts {
+		p.out = append(p.out, part...)
+	}
+}
+
+func (p *printer) set(c color) {
+	if p.Color {
+		p.text(string(c))
+	}
+}
+
+func (p *printer) paint(c color, parts ...string) {
+	p.set(c)
+	p.text(parts...)
+	p.set(plain)
+}
+
+func (p *printer) line(indent int, c color, parts ...string) {
+	p.text(strings.Repeat(" ", indent))
+	p.paint(c, parts...)
+	p.text("\n")
+}
+
+func (p *printer) unlessFailed(c color) color {
+	if p.Failed {
+		return red
+	}
+	return c
+}
+
+const deepestIndent = 4 * value.MaxDepth
+
+func (p *printer) nested(v value.Value, indent int, prefix string) {
+	if data, ok := v.(value.Bytes); ok && utf8.ValidString(string(data)) {
+		v = value.String(data)
+	}
+	if indent > deepestIndent {
+		v = value.String("...")
+	}
+	switch v := v.(type) {
+	case value.String:
+		for _, line := range splitLines(string(v)) {
+			p.line(indent, green, prefix, diag.Printable(line))
+			prefix = strings.Repeat(" ", len(prefix))
+		}
+	case *value.Dict:
+		p.nestedDict(v, indent, prefix)
+	case *value.List, value.Tuple:
+		for _, item := range value.Items(v) {
+			p.nestedItem(item, indent)
+		}
+	default:
+		p.line(indent, lightYellow, prefix, diag.Printable(value.Repr(v)))
+	}
+}
+
+func (p *printer) nestedItem(item value.Value, indent int) {
+	switch item.(type) {
+	case *value.Dict:
+		p.line(indent, p.unlessFailed(green), "|_")
+		p.nested(item, indent+2, "")
+	case *value.List, value.Tuple:
+		p.line(indent, p.unlessFailed(green), "|_")
+		p.nested(item, indent+2, "- ")
+	default:
+		p.nested(item, indent, "- ")
+	}
+}
+
+func (p *printer) nestedDict(dict *value.Dict, indent int, prefix string) {
+	if indent > 0 {
+		p.line(indent, p.unlessFailed(cyan), "----------")
+	}
+	keys := dict.Keys()
+	if value.Sort(keys) != nil {
+		_ = value.SortBy(keys, func(key value.Value) value.Value { return value.String(value.Str(key)) }) // Text always sorts.
+	}
+	for _, key := range keys {
+		p.text(strings.Repeat(" ", indent))
+		p.paint(p.unlessFailed(cyan), prefix, diag.Printable(value.Str(key)))
+		p.text(":\n")
+		p.nested(dict.Lookup(key), indent+4, "")
+	}
+}

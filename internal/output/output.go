@@ -1,0 +1,123 @@
+// Package output prints a function's result in Salt's formats.
+package output
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"pinch/internal/diag"
+	"pinch/internal/value"
+	"pinch/render/json"
+	"pinch/render/yaml"
+)
+
+// Options shape the output.
+type Options struct {
+	// Opts holds state_output, state_verbose and their kin.
+	Opts  *value.Dict
+	Color bool
+	// Indent is that of json and yaml. A negative one gives a single line.
+	Indent *int
+	// Failed colours the keys of nested output red.
+	Failed bool
+}
+
+// Names returns the formats.
+func Names() []string {
+	return []string{"highstate", "nested", "json", "yaml", "txt", "text", "raw", "quiet", "newline_values_only"}
+}
+
+// Check returns an error if there is no format of that name.
+func Check(format string) error {
+	if slices.Contains(Names(), format) {
+		return nil
+	}
+	return fmt.Errorf("unknown output format '%s'; choose from %s", format, strings.Join(Names(), ", "))
+}
+
+// Format returns the text for one host's result. It ends with a newline, unless it is empty.
+func Format(format, host string, result value.Value, options Options) (string, error) {
+	all := value.NewDict().Set(host, result)
+	p := printer{Options: options}
+	var err error
+	switch format {
+	case "quiet":
+	case "highstate":
+		p.highstate(host, result)
+	case "json":
+		p.out, err = json.Append(make([]byte, 0, estimate(result)), all, jsonOptions(options.Indent))
+	case "yaml":
+		var text string
+		text, err = yaml.Dump(all, yamlOptions(options.Indent))
+		p.text(text)
+	case "txt", "text":
+		p.txt(host, result)
+	case "raw":
+		p.text(value.Repr(all))
+	case "newline_values_only":
+		p.text(diag.Printable(strings.Join(valuesOnly(result), "\n")))
+	default:
+		p.nested(all, 0, "")
+	}
+	text := strings.TrimRightFunc(string(p.out), unicode.IsSpace)
+	if text != "" {
+		text += "\n"
+	}
+	return text, err
+}
+
+func estimate(result value.Value) int {
+	const bytesPerState = 600
+	dict, _ := result.(*value.Dict)
+	return bytesPerState * (dict.Len() + 1)
+}
+
+func jsonOptions(indent *int) json.Options {
+	options := json.Options{Lenient: true, Indent: json.Spaces(4)}
+	if indent != nil {
+		if options.Indent = json.Spaces(*indent); *indent < 0 {
+			options.Indent = nil
+		}
+	}
+	return options
+}
+
+func yamlOptions(indent *int) yaml.DumpOptions {
+	options := yaml.DumpOptions{Flow: yaml.FlowNever, NoAliases: true}
+	if indent != nil {
+		if options.Indent = *indent; *indent < 0 {
+			options.Flow = yaml.FlowAlways
+		}
+	}
+	return options
+}
+
+func valuesOnly(result value.Value) []string {
+	if _, isList := result.(*value.List); isList {
+		return value.Strings(result)
+	}
+	return []string{value.Str(result)}
+}
+
+func (p *printer) txt(host string, result value.Value) {
+	lines := []string{value.Str(result)}
+	if text, ok := result.(value.String); ok {
+		lines = splitLines(string(text))
+	}
+	for _, line := range lines {
+		p.text(host, ": ", diag.Printable(line), "\n")
+	}
+}
+
+// splitLines takes a carriage return as a line end too, as Python does.
+func splitLines(text string) []string {
+	if text == "" {
+		return nil
+	}
+	if strings.Contains(text, "\r") {
+		text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+}
