@@ -1,7 +1,6 @@
 package filters
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -122,10 +121,8 @@ type toJSONArgs struct {
 
 func toJSONFilter(_ *jinja.State, v value.Value, a *toJSONArgs) (value.Value, error) {
 	options := json.Options{Indent: a.Indent.Text, SortKeys: a.SortKeys, ASCII: a.ASCII}
-	if len(a.Separators) == 2 {
-		options.ItemSeparator, options.KeySeparator = a.Separators[0], a.Separators[1]
-	} else if a.Separators != nil {
-		return nil, errors.New("'separators' must be a pair")
+	if err := options.SetSeparators(a.Separators); err != nil {
+		return nil, err
 	}
 	text, err := json.Dump(v, options)
 	for _, pair := range [...][2]string{{"<", `\u003c`}, {">", `\u003e`}, {"&", `\u0026`}, {"'", `\u0027`}} {

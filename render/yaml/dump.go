@@ -41,6 +41,8 @@ type DumpOptions struct {
 	Indent, Width int
 	// KeepOrder leaves the keys of every dict unsorted, not only of an Ordered one.
 	KeepOrder bool
+	// SortOrdered sorts those of an Ordered dict too, as Salt's serializer does.
+	SortOrdered bool
 	// ASCII escapes every other character.
 	ASCII bool
 	// Style is 0, or one of ' " | > to write every scalar that way.
@@ -148,7 +150,7 @@ func (r *representer) entries(v value.Value, n *node) (items []value.Value) {
 		n.tag = "set"
 	}
 	keys := slices.Collect(v.(value.Iterable).Iterate())
-	if sorted := slices.Clone(keys); !r.KeepOrder && (!isDict || !dict.Ordered) && value.Sort(sorted) == nil {
+	if sorted := slices.Clone(keys); !r.KeepOrder && (!isDict || !dict.Ordered || r.SortOrdered) && value.Sort(sorted) == nil {
 		keys = sorted
 	}
 	for _, key := range keys {

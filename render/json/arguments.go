@@ -31,3 +31,13 @@ func (i *Indent) Unpack(v value.Value) error {
 	i.Text = Spaces(max(*width, 0))
 	return nil
 }
+
+// SetSeparators applies the argument "separators", if it is given.
+func (o *Options) SetSeparators(pair []string) error {
+	if len(pair) == 2 {
+		o.ItemSeparator, o.KeySeparator = pair[0], pair[1]
+	} else if pair != nil {
+		return errors.New("'separators' must be a pair")
+	}
+	return nil
+}

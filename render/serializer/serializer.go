@@ -1,0 +1,129 @@
+// Package serializer reads and writes data in the formats of Salt's
+// serializers, for file.serialize, slsutil and the renderers.
+package serializer
+
+import (
+	"fmt"
+	"strings"
+
+	"pinch/internal/call"
+	"pinch/internal/diag"
+	"pinch/internal/value"
+	"pinch/render/json"
+	"pinch/render/pprint"
+	"pinch/render/yaml"
+)
+
+// Dump writes v in a format. The options, which may be nil, are those that the
+// format's Python library takes.
+func Dump(format string, v value.Value, options *value.Dict) (string, error) {
+	switch format {
+	case "yaml":
+		return withOptions(format, v, options, dumpYAML)
+	case "yamlex":
+		return withOptions(format, v, value.NewDict().Set("sort_keys", value.False).Update(options), dumpYAML)
+	case "json":
+		return withOptions(format, v, options, dumpJSON)
+	case "toml":
+		return withOptions(format, v, options, dumpTOML)
+	case "configparser":
+		return withOptions(format, v, options, dumpINI)
+	case "keyvalue":
+		return withOptions(format, v, options, dumpKeyValue)
+	case "python":
+		return withOptions(format, v, options, dumpPython)
+	}
+	return "", unknown(format)
+}
+
+// Load reads a text in a format.
+func Load(format string, source *diag.Source, options *value.Dict) (value.Value, error) {
+	switch format {
+	case "yaml":
+		return withOptions(format, source, options, plain(func(s *diag.Source) (value.Value, error) { return yaml.Load(s, nil) }))
+	case "yamlex":
+		return withOptions(format, source, options, plain(yaml.LoadExtended))
+	case "json":
+		return withOptions(format, source, options, plain(json.Load))
+	case "toml":
+		return withOptions(format, source, options, plain(loadTOML))
+	case "configparser":
+		return withOptions(format, source, options, loadINI)
+	case "keyvalue":
+		return withOptions(format, source, options, loadKeyValue)
+	case "python":
+		return nil, fmt.Errorf("the %s serializer only writes", format)
+	}
+	return nil, unknown(format)
+}
+
+func unknown(format string) error {
+	return fmt.Errorf("the serializer '%s' is not available; pinch has yaml, yamlex, json, toml, configparser, keyvalue and python", format)
+}
+
+func withOptions[In, Options, Out any](format string, in In, options *value.Dict, run func(In, *Options) (Out, error)) (Out, error) {
+	return call.Declare("the "+format+" serializer", "", run).Call(in, call.Args{Keywords: options})
+}
+
+func plain(load func(*diag.Source) (value.Value, error)) func(*diag.Source, *call.NoArgs) (value.Value, error) {
+	return func(source *diag.Source, _ *call.NoArgs) (value.Value, error) { return load(source) }
+}
+
+type yamlOptions struct {
+	Flow          yaml.Flow        `arg:"default_flow_style=None"`
+	Style         string           `arg:"default_style=None"`
+	Indent        int              `arg:"indent=None"`
+	Width         float64          `arg:"width=None"`
+	AllowUnicode  bool             `arg:"allow_unicode=False"`
+	SortKeys      bool             `arg:"sort_keys=True"`
+	ExplicitStart bool             `arg:"explicit_start=False"`
+	ExplicitEnd   bool             `arg:"explicit_end=False"`
+	LineBreak     string           `arg:"line_break=None"`
+	_             call.Ignored     `arg:"encoding=None"`
+	_             call.Unsupported `arg:"canonical=False"`
+	_             call.Unsupported `arg:"version=None"`
+	_             call.Unsupported `arg:"tags=None"`
+}
+
+func dumpYAML(v value.Value, o *yamlOptions) (string, error) {
+	options := yaml.DumpOptions{
+		Flow: o.Flow, Indent: o.Indent, Width: int(min(o.Width, 1<<30)), ASCII: !o.AllowUnicode,
+		KeepOrder: !o.SortKeys, SortOrdered: o.SortKeys, ExplicitStart: o.ExplicitStart, ExplicitEnd: o.ExplicitEnd,
+	}
+	if len(o.Style) == 1 && strings.Contains(`'"|>`, o.Style) {
+		options.Style = o.Style[0]
+	}
+	text, err := yaml.Dump(v, options)
+	if o.LineBreak == "\r\n" || o.LineBreak == "\r" {
+		text = strings.ReplaceAll(text, "\n", o.LineBreak)
+	}
+	if body, ok := strings.CutSuffix(text, "\n...\n"); ok {
+		return body, err
+	}
+	return strings.TrimSuffix(text, "\n"), err
+}
+
+type jsonOptions struct {
+	Indent     json.Indent `arg:"indent=None"`
+	SortKeys   bool        `arg:"sort_keys=False"`
+	ASCII      bool        `arg:"ensure_ascii=False"`
+	Separators []string    `arg:"separators=None"`
+}
+
+func dumpJSON(v value.Value, o *jsonOptions) (string, error) {
+	options := json.Options{Indent: o.Indent.Text, SortKeys: o.SortKeys, ASCII: o.ASCII}
+	if err := options.SetSeparators(o.Separators); err != nil {
+		return "", err
+	}
+	return json.Dump(v, options)
+}
+
+// dumpPython goes through JSON, as Salt does, so that every key is text.
+func dumpPython(v value.Value, _ *call.NoArgs) (string, error) {
+	text, err := json.Dump(v, json.Options{})
+	if err != nil {
+		return "", err
+	}
+	v, err = json.Load(&diag.Source{Text: text})
+	return pprint.Format(v), err
+}

@@ -1,0 +1,124 @@
+package yaml
+
+import (
+	"slices"
+
+	syntax "go.yaml.in/yaml/v4"
+
+	"pinch/internal/diag"
+	"pinch/internal/value"
+)
+
+// LoadExtended parses Salt's yamlex. A key may repeat: values that are both
+// tagged !aggregate are merged, any other replaces the one before, and so does
+// that of a key tagged !reset.
+func LoadExtended(source *diag.Source) (value.Value, error) {
+	root, err := parse(source)
+	if root == nil {
+		return value.None, err
+	}
+	l := &extendedLoader{loader: loader{source: source}, aggregates: map[value.Value]bool{}}
+	return l.extended(root, 0)
+}
+
+type extendedLoader struct {
+	loader
+
+	aggregates map[value.Value]bool
+}
+
+func (l *extendedLoader) extended(node *syntax.Node, depth int) (v value.Value, err error) {
+	if l.nodes++; depth > value.MaxDepth || l.nodes > MaxAliasedNodes {
+		return nil, l.fail(node, "aliases nest too deeply, or expand to too many values")
+	}
+	if node.Kind == syntax.AliasNode {
+		return l.extended(node.Alias, depth+1)
+	}
+	plain := *node
+	if plain.Anchor = ""; node.Tag == "!aggregate" || node.Tag == "!reset" {
+		plain.Tag, plain.Style = "", node.Style&^syntax.TaggedStyle
+	}
+	switch node.Kind {
+	case syntax.MappingNode:
+		v, err = l.extendedMapping(node, depth)
+	case syntax.SequenceNode:
+		items := make([]value.Value, len(node.Content))
+		for i := 0; i < len(items) && err == nil; i++ {
+			items[i], err = l.extended(node.Content[i], depth+1)
+		}
+		v = value.NewList(items...)
+	default:
+		v, err = l.load(&plain)
+	}
+	if node.Tag == "!aggregate" && err == nil {
+		v = l.mark(v)
+	}
+	return v, err
+}
+
+// mark makes a value an aggregate, and a scalar a list for that.
+func (l *extendedLoader) mark(v value.Value) value.Value {
+	if _, isDict := v.(*value.Dict); !isDict {
+		v = value.NewList(value.Items(v)...)
+	}
+	l.aggregates[v] = true
+	return v
+}
+
+func (l *extendedLoader) extendedMapping(node *syntax.Node, depth int) (*value.Dict, error) {
+	dict := value.NewDict()
+	var merged []*value.Dict
+	for pair := range slices.Chunk(node.Content, 2) {
+		keyNode := *pair[0]
+		if keyNode.Tag == "!aggregate" {
+			keyNode.Tag = "!reset" // It is the value that aggregates.
+		}
+		key, err := l.extended(&keyNode, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		v, err := l.extended(pair[1], depth+1)
+		if err == nil {
+			err = diag.At(position(l.source, pair[0]), value.Hashable(key))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if pair[0].Tag == "!aggregate" {
+			v = l.mark(v)
+		}
+		if keyNode.Value == "<<" && keyNode.Style == 0 {
+			if merged, err = l.mergeSources(pair[1], v); err != nil {
+				return nil, err
+			}
+		} else if pair[0].Tag == "!reset" {
+			dict.Put(key, v)
+		} else {
+			dict.Put(key, l.aggregate(dict.Lookup(key), v))
+		}
+	}
+	return underlay(dict, merged), nil
+}
+
+func (l *extendedLoader) aggregate(older, newer value.Value) value.Value {
+	switch newer := newer.(type) {
+	case *value.Dict:
+		if older, ok := older.(*value.Dict); ok {
+			result := newer
+			if l.aggregates[older] && l.aggregates[newer] {
+				result = older
+			}
+			for key, v := range newer.All() {
+				result.Put(key, l.aggregate(older.Lookup(key), v))
+			}
+			return result
+		}
+	case *value.List:
+		if older, ok := older.(*value.List); ok && l.aggregates[older] && l.aggregates[newer] {
+			had := older.Items
+			older.Append(slices.DeleteFunc(newer.Items, func(item value.Value) bool { return value.IndexOf(had, item) >= 0 })...)
+			return older
+		}
+	}
+	return newer
+}
