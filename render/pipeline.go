@@ -59,6 +59,11 @@ func markOrdered(v value.Value) {
 }
 
 func jsonStage(_ *Renderer, _ *Scope, _ *Template, in product, _ string) (product, error) {
+	if _, ok := shebang(in.text.Text); ok {
+		_, rest, _ := strings.Cut(in.text.Text, "\n")
+		start := in.text.At(len(in.text.Text) - len(rest))
+		in.text = &diag.Source{Name: in.text.Name, Text: rest, Origins: []diag.Span{{From: start, Verbatim: true}}}
+	}
 	data, err := json.Load(in.text)
 	return product{data: &Document{data, yaml.NewLocator(in.text)}}, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"pinch/internal/diag"
 	"pinch/internal/value"
+	"pinch/internal/words"
 )
 
 // result is one state of a run, read back from the data that the run returned.
@@ -142,20 +143,9 @@ func (p *printer) full(r result) {
 	p.set(plain)
 	p.text("\n")
 	if r.Has("warnings") {
-		p.line(3, lightRed, " Warnings: ", indented(wrap(strings.Join(value.Strings(r.Get("warnings")), " "), 80-valueColumn)))
+		lines := words.Wrap(strings.Join(value.Strings(r.Get("warnings")), " "), 80-valueColumn)
+		p.line(3, lightRed, " Warnings: ", indented(strings.Join(lines, "\n")))
 	}
-}
-
-func wrap(text string, width int) string {
-	var lines []string
-	for word := range strings.FieldsSeq(text) {
-		if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(word) <= width {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return strings.Join(lines, "\n")
 }
 
 func (p *printer) terse(r result) {

@@ -4,13 +4,13 @@ package target
 import (
 	"fmt"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
 	"pinch/internal/diag"
 	"pinch/internal/glob"
 	"pinch/internal/nested"
+	"pinch/internal/pyre"
 	"pinch/internal/value"
 )
 
@@ -50,7 +50,12 @@ func (h Host) Match(kind, target, delimiter string) (bool, error) {
 }
 
 func matchesRegexp(pattern, text string) (bool, error) {
-	return regexp.MatchString("^(?:"+pattern+")", text)
+	compiled, err := pyre.Compile(pattern, 0)
+	if err != nil {
+		return false, err
+	}
+	found, err := compiled.Match(text)
+	return found != nil, err
 }
 
 func (h Host) inNetwork(target string) (bool, error) {
