@@ -5,37 +5,49 @@ import (
 	"pinch/internal/minion"
 	cmdmod "pinch/internal/modules/cmd"
 	configmod "pinch/internal/modules/config"
+	debconfmod "pinch/internal/modules/debconf"
 	defaultsmod "pinch/internal/modules/defaults"
 	grainsmod "pinch/internal/modules/grains"
+	groupmod "pinch/internal/modules/group"
 	logmod "pinch/internal/modules/log"
 	matchmod "pinch/internal/modules/match"
 	minemod "pinch/internal/modules/mine"
 	pillarmod "pinch/internal/modules/pillar"
 	pkgmod "pinch/internal/modules/pkg"
 	servicemod "pinch/internal/modules/service"
+	shadowmod "pinch/internal/modules/shadow"
 	slsutilmod "pinch/internal/modules/slsutil"
 	statemod "pinch/internal/modules/state"
 	sysmod "pinch/internal/modules/sys"
 	testmod "pinch/internal/modules/test"
+	usermod "pinch/internal/modules/user"
 	"pinch/internal/state"
 	"pinch/states/archive"
 	"pinch/states/cmd"
+	"pinch/states/debconf"
 	"pinch/states/file"
+	"pinch/states/group"
 	"pinch/states/module"
 	"pinch/states/pkg"
+	"pinch/states/pkgrepo"
 	"pinch/states/service"
 	"pinch/states/test"
+	"pinch/states/user"
 )
 
 func stateModules() map[string]func() []*state.Function {
 	return map[string]func() []*state.Function{
 		"archive": archive.Functions,
 		"cmd":     cmd.Functions,
+		"debconf": debconf.Functions,
 		"file":    file.Functions,
+		"group":   group.Functions,
 		"module":  module.Functions,
 		"pkg":     pkg.Functions,
+		"pkgrepo": pkgrepo.Functions,
 		"service": service.Functions,
 		"test":    test.Functions,
+		"user":    user.Functions,
 	}
 }
 
@@ -43,17 +55,21 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 	return map[string]func() []*minion.Function{
 		"cmd":      cmdmod.Functions,
 		"config":   configmod.Functions,
+		"debconf":  debconfmod.Functions,
 		"defaults": defaultsmod.Functions,
 		"grains":   grainsmod.Functions,
+		"group":    groupmod.Functions,
 		"log":      logmod.Functions,
 		"match":    matchmod.Functions,
 		"mine":     minemod.Functions,
 		"pillar":   pillarmod.Functions,
 		"pkg":      pkgmod.Functions,
 		"service":  servicemod.Functions,
+		"shadow":   shadowmod.Functions,
 		"slsutil":  slsutilmod.Functions,
 		"state":    statemod.Functions(states),
 		"sys":      sysmod.Functions,
 		"test":     testmod.Functions,
+		"user":     usermod.Functions,
 	}
 }

@@ -17,7 +17,7 @@ import (
 // Functions returns the pkg module.
 func Functions() []*minion.Function {
 	latest := declare("pkg.latest_version", "Gives the version on offer of each package, or '' if it is no newer than the installed one.", latestVersion)
-	return slices.Concat(changeFunctions(), []*minion.Function{
+	return slices.Concat(changeFunctions(), repoFunctions(), []*minion.Function{
 		declare("pkg.version", "Gives the installed version of each package, or ''. A name may have a *.", version),
 		declare("pkg.list_pkgs", "Gives the version of every installed package.", listPkgs),
 		latest, latest.Alias("pkg.available_version"),

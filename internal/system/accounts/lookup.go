@@ -55,6 +55,9 @@ func ExpectUser(f *system.Forecast, before, after *User) {
 // ExpectGroup records that a dry run would turn before into after. Either may be nil.
 func ExpectGroup(f *system.Forecast, before, after *Group) {
 	expect(f, before, after, func(g *Group) (string, int) { return g.Name, g.GID })
+	if after != nil {
+		rememberGroup(f, after.Name)
+	}
 }
 
 func expect[T any](f *system.Forecast, before, after *T, identify func(*T) (name string, id int)) {

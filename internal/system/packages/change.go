@@ -138,3 +138,12 @@ func differences(before, after map[string][]string) *value.Dict {
 func Change(before, after []string) *value.Dict {
 	return value.NewDict().Set("old", value.String(strings.Join(before, ","))).Set("new", value.String(strings.Join(after, ",")))
 }
+
+// RefreshAll refreshes the indexes after a change of repositories. opts is the configuration.
+func RefreshAll(w system.Writer, opts *value.Dict) error {
+	s, err := Open(w.Host(), opts)
+	if err == nil {
+		_, err = s.Refresh(w, &Options{})
+	}
+	return err
+}

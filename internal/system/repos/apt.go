@@ -1,0 +1,283 @@
+package repos
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pinch/internal/system"
+	"pinch/internal/system/files"
+	"pinch/internal/value"
+)
+
+type apt struct{}
+
+const (
+	aptMainFile = "/etc/apt/sources.list"
+	aptFolder   = "/etc/apt/sources.list.d"
+)
+
+// aptSources is all of apt's entries, and the texts of their files.
+type aptSources struct {
+	entries []*aptEntry
+	texts   map[string]string
+}
+
+// readSources also reads extra, a file that may lie elsewhere.
+func readSources(h *system.Host, extra string) (*aptSources, error) {
+	paths, err := filesIn(h, aptFolder, ".list", ".sources")
+	if err != nil {
+		return nil, err
+	}
+	sources := &aptSources{texts: map[string]string{}}
+	for _, path := range slices.Concat([]string{cmp.Or(extra, aptMainFile), aptMainFile}, paths) {
+		if _, done := sources.texts[path]; done {
+			continue
+		}
+		if sources.texts[path], _, err = files.ReadText(h, path); err != nil {
+			return nil, err
+		}
+		sources.entries = append(sources.entries, parseEntries(path, sources.texts[path])...)
+	}
+	return sources, nil
+}
+
+// find prefers an entry that already says the same, then one that is not commented out.
+func (s *aptSources) find(wanted *aptEntry) *aptEntry {
+	for _, fits := range []func(*aptEntry) bool{wanted.means, func(e *aptEntry) bool { return !e.disabled }, func(*aptEntry) bool { return true }} {
+		if i := slices.IndexFunc(s.entries, func(e *aptEntry) bool { return e.covers(wanted) && fits(e) }); i >= 0 {
+			return s.entries[i]
+		}
+	}
+	return nil
+}
+
+// replace returns the edit that puts after in the place of before, or with nil takes before out.
+func (s *aptSources) replace(before, after *aptEntry) edit {
+	text, middle := s.texts[before.file], ""
+	head, tail := text[:before.start], text[before.end:]
+	switch {
+	case after == nil && isStanzas(before.file):
+		tail = strings.TrimPrefix(tail, "\n")
+	case after == nil:
+	case isStanzas(before.file):
+		middle = after.stanza(text[before.start:before.end])
+	default:
+		middle = after.line() + "\n"
+	}
+	text = head + middle + tail
+	return edit{before.file, text, filepath.Dir(before.file) == aptFolder && len(parseEntries(before.file, text)) == 0}
+}
+
+func appendEntry(text string, e *aptEntry) edit {
+	if text = endLine(text); !isStanzas(e.file) {
+		return edit{path: e.file, text: text + e.line() + "\n"}
+	}
+	if text != "" && !strings.HasSuffix(text, "\n\n") {
+		text += "\n"
+	}
+	return edit{path: e.file, text: text + e.stanza("")}
+}
+
+func (apt) Strays(s *Spec) []string { return keysOf(s.Settings) }
+
+func (apt) List(h *system.Host) (*value.Dict, error) {
+	sources, err := readSources(h, "")
+	if err != nil {
+		return nil, err
+	}
+	all := value.NewDict()
+	for _, e := range sources.entries {
+		for _, uri := range e.uris {
+			for _, suite := range e.suites {
+				for _, kind := range e.types {
+					all.Set(uri, value.NewList(append(value.Items(all.Get(uri)), e.describe(kind, uri, suite))...))
+				}
+			}
+		}
+	}
+	return all, nil
+}
+
+// locate returns the line that a spec asks for, and the entry that there is for it, or nil.
+func locate(h *system.Host, s *Spec) (sources *aptSources, wanted, found *aptEntry, err error) {
+	if sources, err = readSources(h, s.File); err != nil {
+		return nil, nil, nil, err
+	}
+	if ppa := s.ppa(); ppa != "" {
+		found = sources.findPPA(ppa)
+		return sources, found, found, nil
+	}
+	named := parseLine(s.Name)
+	if named == nil || strings.Contains(strings.TrimSpace(s.Name), "\n") {
+		return nil, nil, nil, errors.New("the name must be one line of sources.list, such as 'deb URI SUITE COMPONENT'")
+	}
+	wanted = s.refine(*named)
+	return sources, wanted, cmp.Or(sources.find(wanted), sources.find(named)), nil
+}
+
+// refine applies the other arguments to the line in the name.
+func (s *Spec) refine(e aptEntry) *aptEntry {
+	e.options = slices.Clone(e.options)
+	e.file, e.disabled = cmp.Or(s.File, aptMainFile), !s.enabled()
+	e.uris, e.suites = []string{cmp.Or(s.URI, e.uris[0])}, []string{cmp.Or(s.Dist, e.suites[0])}
+	if s.Comps != nil {
+		e.components = splitCommas(s.Comps...)
+	}
+	if s.Architectures != nil {
+		e.setOption("arch", strings.Join(splitCommas(s.Architectures...), ","))
+	}
+	e.setOption("signed-by", cmp.Or(e.option("signed-by"), s.SignedBy))
+	if s.Trusted != nil && *s.Trusted {
+		e.setOption("trusted", "yes")
+	} else if s.Trusted != nil || e.option("trusted") == "no" {
+		e.setOption("trusted", "")
+	}
+	if s.Comments != nil {
+		e.comment = strings.Join(strings.Fields(strings.Join(s.Comments, " ")), " ")
+	}
+	return &e
+}
+
+// widen gives a stanza the several types, URIs and suites that the arguments or its old self have.
+func (s *Spec) widen(wanted, found *aptEntry) {
+	if found != nil && isStanzas(found.file) && s.File == "" {
+		wanted.file = found.file
+	}
+	if !isStanzas(wanted.file) {
+		return
+	}
+	if found != nil && found.file == wanted.file && found.covers(wanted) {
+		wanted.types, wanted.uris, wanted.suites = found.types, found.uris, found.suites
+	}
+	for field, given := range map[*[]string][]string{&wanted.types: s.Types, &wanted.uris: s.URIs, &wanted.suites: s.Suites} {
+		if len(given) > 0 {
+			*field = given
+		}
+	}
+	wanted.options = slices.DeleteFunc(wanted.options, func(option string) bool {
+		name, _, _ := strings.Cut(option, "=")
+		return !slices.Contains([]string{"arch", "signed-by", "trusted"}, name)
+	})
+}
+
+func (apt) Get(h *system.Host, s *Spec) (*value.Dict, error) {
+	_, wanted, found, err := locate(h, s)
+	if found == nil {
+		return nil, err
+	}
+	return found.describeAs(wanted), nil
+}
+
+func (apt) Configure(h *system.Host, s *Spec) (*Plan, error) {
+	if err := s.checkApt(); err != nil {
+		return nil, err
+	}
+	sources, line, found, err := locate(h, s)
+	if err != nil || s.ppa() != "" {
+		return configurePPA(sources, s, found), err
+	}
+	wanted := new(*line)
+	s.widen(wanted, found)
+	keyring := wanted.option("signed-by")
+	crowded := s.CleanFile && slices.ContainsFunc(sources.entries, func(e *aptEntry) bool { return e.file == s.File && e != found && !e.disabled })
+	lacksKey := s.hasKey() && filepath.IsAbs(keyring) && !files.Exists(h, keyring)
+	commented := s.Comments == nil || found == nil || isStanzas(found.file) || strings.TrimSpace(found.comment) == wanted.comment
+	if found != nil && found.means(wanted) && commented && !crowded && !lacksKey {
+		return nil, nil
+	}
+	plan := &Plan{Refresh: s.wantsRefresh(), edits: sources.place(s, wanted, found)}
+	if s.hasKey() {
+		plan.before = func(w system.Writer) error { return s.importKey(w, keyring, wanted.file) }
+	}
+	if found != nil {
+		plan.Changes = differences(found.describeAs(line), wanted.describeAs(line))
+		plan.Changes.Delete("enabled")
+	}
+	return plan, nil
+}
+
+func (s *aptSources) place(spec *Spec, wanted, found *aptEntry) []edit {
+	if found != nil && spec.File == "" {
+		wanted.file = found.file
+	}
+	if found != nil && spec.Comments == nil && wanted.comment == "" {
+		wanted.comment = found.comment
+	}
+	kept := s.texts[wanted.file]
+	if spec.CleanFile {
+		kept = ""
+	}
+	switch {
+	case found == nil, found.file == wanted.file && spec.CleanFile:
+		return []edit{appendEntry(kept, wanted)}
+	case found.file == wanted.file:
+		return []edit{s.replace(found, wanted)}
+	}
+	return []edit{appendEntry(kept, wanted), s.replace(found, found.lessSuite(wanted.suites[0]))}
+}
+
+// lessSuite returns what is left of an entry without one suite, or nil.
+func (e *aptEntry) lessSuite(suite string) *aptEntry {
+	rest := *e
+	if rest.suites = slices.DeleteFunc(slices.Clone(e.suites), func(other string) bool { return other == suite }); len(rest.suites) == 0 || !isStanzas(e.file) {
+		return nil
+	}
+	return &rest
+}
+
+func (s *Spec) checkApt() error {
+	switch ending := filepath.Ext(s.File); {
+	case s.CleanFile && s.File == "":
+		return errors.New("clean_file needs the argument file")
+	case s.File != "" && !filepath.IsAbs(s.File):
+		return fmt.Errorf("the file %s is not an absolute path", s.File)
+	case filepath.Dir(s.File) == aptFolder && ending != ".list" && ending != ".sources":
+		return fmt.Errorf("apt would not read %s, since it does not end in .list or .sources", s.File)
+	case s.KeyURL != "" && s.KeyText != "", len(s.KeyIDs) > 0 && s.KeyURL+s.KeyText != "":
+		return errors.New("only one of key_url, key_text and keyid is allowed")
+	case len(s.KeyIDs) > 0 && s.KeyServer == "":
+		return errors.New("keyid needs the argument keyserver")
+	case strings.HasPrefix(s.KeyURL, "http:") && !s.InsecureKey:
+		return errors.New("key_url is plain http, and allow_insecure_key is False")
+	}
+	return nil
+}
+
+func (apt) Remove(h *system.Host, s *Spec) (*Plan, error) {
+	if s.ppa() == "" && parseLine(s.Name) == nil { // Trees name repositories of any manager here.
+		return nil, nil
+	}
+	sources, wanted, found, err := locate(h, s)
+	if found == nil {
+		return nil, err
+	}
+	plan := &Plan{Refresh: s.wantsRefresh()}
+	// From the last to the first, so that the offsets of the others stay true.
+	for _, e := range slices.Backward(sources.entries) {
+		if e.covers(wanted) && sameSet(splitCommas(e.option("arch")), splitCommas(wanted.option("arch"))) {
+			change := sources.replace(e, e.less(wanted))
+			sources.texts[e.file], plan.edits = change.text, append(plan.edits, change)
+		}
+	}
+	if plan.edits == nil {
+		return nil, nil
+	}
+	if len(s.KeyIDs) > 0 {
+		plan.after = s.deleteKeys
+	}
+	return plan, nil
+}
+
+// less returns what is left of an entry without the line other, or nil.
+func (e *aptEntry) less(other *aptEntry) *aptEntry {
+	rest := *e
+	rest.components = slices.DeleteFunc(slices.Clone(e.components), func(component string) bool { return slices.Contains(other.components, component) })
+	if len(rest.components) == 0 || len(other.components) == 0 {
+		return e.lessSuite(other.suites[0])
+	}
+	return &rest
+}
