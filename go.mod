@@ -7,7 +7,6 @@ require (
 	github.com/pmezard/go-difflib v1.0.0
 	github.com/ulikunitz/xz v0.5.18
 	github.com/urfave/cli/v2 v2.27.7
-	go.yaml.in/yaml/v4 v4.0.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/text v0.45.0
 )
@@ -17,6 +16,7 @@ require (
 	github.com/ProtonMail/go-crypto v1.5.2
 	github.com/dlclark/regexp2/v2 v2.15.0
 	github.com/go-crypt/x v0.4.17
+	github.com/dlclark/regexp2/v2 v2.15.0
 )
 
 require (

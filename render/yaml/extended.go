@@ -3,22 +3,21 @@ package yaml
 import (
 	"slices"
 
-	syntax "go.yaml.in/yaml/v4"
-
 	"pinch/internal/diag"
 	"pinch/internal/value"
+	"pinch/render/yaml/syntax"
 )
 
 // LoadExtended parses Salt's yamlex. A key may repeat: values that are both
 // tagged !aggregate are merged, any other replaces the one before, and so does
 // that of a key tagged !reset.
 func LoadExtended(source *diag.Source) (value.Value, error) {
-	root, err := parse(source)
-	if root == nil {
-		return value.None, err
+	document, err := syntax.Parse(source)
+	if err != nil {
+		return nil, err
 	}
-	l := &extendedLoader{loader: loader{source: source}, aggregates: map[value.Value]bool{}}
-	return l.extended(root, 0)
+	l := &extendedLoader{loader: loader{document: document}, aggregates: map[value.Value]bool{}}
+	return l.extended(document.Root, 0)
 }
 
 type extendedLoader struct {
@@ -31,17 +30,17 @@ func (l *extendedLoader) extended(node *syntax.Node, depth int) (v value.Value, 
 	if l.nodes++; depth > value.MaxDepth || l.nodes > MaxAliasedNodes {
 		return nil, l.fail(node, "aliases nest too deeply, or expand to too many values")
 	}
-	if node.Kind == syntax.AliasNode {
-		return l.extended(node.Alias, depth+1)
+	if node.Kind == syntax.Alias {
+		return l.extended(node.Target, depth+1)
 	}
 	plain := *node
-	if plain.Anchor = ""; node.Tag == "!aggregate" || node.Tag == "!reset" {
-		plain.Tag, plain.Style = "", node.Style&^syntax.TaggedStyle
+	if node.Tag() == "!aggregate" || node.Tag() == "!reset" {
+		plain.Properties = nil
 	}
 	switch node.Kind {
-	case syntax.MappingNode:
+	case syntax.Mapping:
 		v, err = l.extendedMapping(node, depth)
-	case syntax.SequenceNode:
+	case syntax.Sequence:
 		items := make([]value.Value, len(node.Content))
 		for i := 0; i < len(items) && err == nil; i++ {
 			items[i], err = l.extended(node.Content[i], depth+1)
@@ -50,7 +49,7 @@ func (l *extendedLoader) extended(node *syntax.Node, depth int) (v value.Value, 
 	default:
 		v, err = l.load(&plain)
 	}
-	if node.Tag == "!aggregate" && err == nil {
+	if node.Tag() == "!aggregate" && err == nil {
 		v = l.mark(v)
 	}
 	return v, err
@@ -70,8 +69,8 @@ func (l *extendedLoader) extendedMapping(node *syntax.Node, depth int) (*value.D
 	var merged []*value.Dict
 	for pair := range slices.Chunk(node.Content, 2) {
 		keyNode := *pair[0]
-		if keyNode.Tag == "!aggregate" {
-			keyNode.Tag = "!reset" // It is the value that aggregates.
+		if keyNode.Tag() == "!aggregate" {
+			keyNode.Properties = nil // It is the value that aggregates.
 		}
 		key, err := l.extended(&keyNode, depth+1)
 		if err != nil {
@@ -79,19 +78,19 @@ func (l *extendedLoader) extendedMapping(node *syntax.Node, depth int) (*value.D
 		}
 		v, err := l.extended(pair[1], depth+1)
 		if err == nil {
-			err = diag.At(position(l.source, pair[0]), value.Hashable(key))
+			err = diag.At(l.document.Pos(pair[0]), value.Hashable(key))
 		}
 		if err != nil {
 			return nil, err
 		}
-		if pair[0].Tag == "!aggregate" {
+		if pair[0].Tag() == "!aggregate" {
 			v = l.mark(v)
 		}
-		if keyNode.Value == "<<" && keyNode.Style == 0 {
+		if keyNode.Value == "<<" && !keyNode.Quoted {
 			if merged, err = l.mergeSources(pair[1], v); err != nil {
 				return nil, err
 			}
-		} else if pair[0].Tag == "!reset" {
+		} else if pair[0].Tag() == "!reset" {
 			dict.Put(key, v)
 		} else {
 			dict.Put(key, l.aggregate(dict.Lookup(key), v))

@@ -1,5 +1,5 @@
-// Package yaml reads and writes YAML by Salt's rules. A library parses the
-// syntax; scalars, duplicate keys, merges and the alias budget are decided here.
+// Package yaml reads and writes YAML by Salt's rules. Package syntax parses
+// it; scalars, duplicate keys, merges and the alias budget are decided here.
 package yaml
 
 import (
@@ -7,10 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	syntax "go.yaml.in/yaml/v4"
-
 	"pinch/internal/diag"
 	"pinch/internal/value"
+	"pinch/render/yaml/syntax"
 )
 
 // MaxAliasedNodes bounds what aliases may add to a document. An alias is cheap
@@ -19,16 +18,16 @@ const MaxAliasedNodes = 10_000_000
 
 // Load parses one document. Warnings go to log, which may be nil.
 func Load(source *diag.Source, log *diag.Log) (value.Value, error) {
-	root, err := parse(source)
-	if root == nil {
-		return value.None, err
+	document, err := syntax.Parse(source)
+	if err != nil {
+		return nil, err
 	}
-	l := loader{source: source, log: log}
-	return l.load(root)
+	l := loader{document: document, log: log}
+	return l.load(document.Root)
 }
 
 type loader struct {
-	source         *diag.Source
+	document       *syntax.Document
 	log            *diag.Log
 	anchored       map[*syntax.Node]anchored
 	nodes, aliased int
@@ -40,17 +39,17 @@ type anchored struct {
 }
 
 func (l *loader) fail(node *syntax.Node, format string, args ...any) *diag.Error {
-	return diag.Errorf(position(l.source, node), format, args...)
+	return diag.Errorf(l.document.Pos(node), format, args...)
 }
 
 func (l *loader) load(node *syntax.Node) (value.Value, error) {
-	if node.Kind == syntax.AliasNode {
+	if node.Kind == syntax.Alias {
 		return l.alias(node)
 	}
 	before := l.nodes
 	l.nodes++
 	v, err := l.construct(node)
-	if err == nil && node.Anchor != "" {
+	if err == nil && node.Properties != nil && node.Anchor != "" {
 		if l.anchored == nil {
 			l.anchored = map[*syntax.Node]anchored{}
 		}
@@ -60,10 +59,7 @@ func (l *loader) load(node *syntax.Node) (value.Value, error) {
 }
 
 func (l *loader) alias(node *syntax.Node) (value.Value, error) {
-	target, done := l.anchored[node.Alias]
-	if !done {
-		return nil, l.fail(node, "the alias *%s is inside its own anchor", node.Value)
-	}
+	target := l.anchored[node.Target]
 	l.nodes += target.nodes
 	if l.aliased += target.nodes; l.aliased > MaxAliasedNodes {
 		return nil, l.fail(node, "aliases expand to more than %d values", MaxAliasedNodes)
@@ -72,19 +68,19 @@ func (l *loader) alias(node *syntax.Node) (value.Value, error) {
 }
 
 func (l *loader) construct(node *syntax.Node) (value.Value, error) {
-	tag := ""
-	if node.Style&syntax.TaggedStyle != 0 {
-		tag = node.ShortTag()
+	tag := node.Tag()
+	if tag == "!" {
+		tag = ""
 	}
 	switch {
-	case node.Kind == syntax.ScalarNode:
+	case node.Kind == syntax.Scalar:
 		return l.scalar(node, tag)
-	case node.Kind == syntax.MappingNode && (tag == "" || tag == "!!map" || tag == "!!omap"):
+	case node.Kind == syntax.Mapping && (tag == "" || tag == "!!map" || tag == "!!omap"):
 		return l.mapping(node)
-	case node.Kind == syntax.MappingNode && tag == "!!set":
+	case node.Kind == syntax.Mapping && tag == "!!set":
 		members, err := l.mapping(node)
 		return value.NewSet(members.Keys()...), err
-	case node.Kind == syntax.SequenceNode && (tag == "" || tag == "!!seq"):
+	case node.Kind == syntax.Sequence && (tag == "" || tag == "!!seq"):
 		return l.sequence(node)
 	}
 	return nil, l.unknownTag(node, tag)
@@ -97,7 +93,7 @@ func (l *loader) unknownTag(node *syntax.Node, tag string) error {
 func (l *loader) scalar(node *syntax.Node, tag string) (value.Value, error) {
 	switch tag {
 	case "":
-		if node.Style != 0 {
+		if node.Quoted {
 			return value.String(node.Value), nil
 		}
 		return Resolve(node.Value), nil
@@ -151,7 +147,7 @@ func (l *loader) mapping(node *syntax.Node) (*value.Dict, error) {
 			return nil, err
 		}
 		switch {
-		case keyNode.Value == "<<" && keyNode.Style == 0:
+		case keyNode.Value == "<<" && !keyNode.Quoted:
 			sources, err := l.mergeSources(valueNode, v)
 			if err != nil {
 				return nil, err
@@ -173,7 +169,7 @@ func (l *loader) mapping(node *syntax.Node) (*value.Dict, error) {
 func (l *loader) duplicate(mapping, keyNode *syntax.Node, key value.Value) error {
 	err := l.fail(keyNode, "conflicting ID '%s': a key may appear only once", value.Str(key))
 	if first, _ := findKey(mapping, value.Str(key)); first != nil {
-		err.WithNote("first at", position(l.source, first))
+		err.WithNote("first at", l.document.Pos(first))
 	}
 	return err
 }

@@ -4,10 +4,9 @@ import (
 	"strconv"
 	"sync"
 
-	syntax "go.yaml.in/yaml/v4"
-
 	"pinch/internal/diag"
 	"pinch/internal/value"
+	"pinch/render/yaml/syntax"
 )
 
 // NewLocator returns the diag.Locator of a YAML or JSON text. It parses the
@@ -15,21 +14,25 @@ import (
 func NewLocator(source *diag.Source) diag.Locator { return &locator{source: source} }
 
 type locator struct {
-	source *diag.Source
-	parsed sync.Once
-	root   *syntax.Node
+	source   *diag.Source
+	parsed   sync.Once
+	document *syntax.Document
 }
 
 func (l *locator) Locate(path ...string) diag.Pos {
-	l.parsed.Do(func() { l.root, _ = parse(l.source) }) // Without a tree, the start of the file is the best place.
-	node, pos := l.root, l.source.At(0)
+	l.parsed.Do(func() { l.document, _ = syntax.Parse(l.source) })
+	pos := l.source.At(0)
+	if l.document == nil {
+		return pos // The text is in a format that YAML does not cover.
+	}
+	node := l.document.Root
 	for _, step := range path {
 		if node == nil {
 			break
 		}
 		var label *syntax.Node
 		if label, node = child(node, step); label != nil {
-			pos = position(l.source, label)
+			pos = l.document.Pos(label)
 		}
 	}
 	return pos
@@ -37,10 +40,10 @@ func (l *locator) Locate(path ...string) diag.Pos {
 
 // child returns the node to point at for a step, and the node to go on from.
 func child(node *syntax.Node, step string) (label, next *syntax.Node) {
-	if node.Kind == syntax.AliasNode {
-		node = node.Alias
+	if node.Kind == syntax.Alias {
+		node = node.Target
 	}
-	if node.Kind == syntax.MappingNode {
+	if node.Kind == syntax.Mapping {
 		return findKey(node, step)
 	}
 	if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(node.Content) {
@@ -51,7 +54,7 @@ func child(node *syntax.Node, step string) (label, next *syntax.Node) {
 
 func findKey(mapping *syntax.Node, name string) (key, v *syntax.Node) {
 	for i := 0; i+1 < len(mapping.Content); i += 2 {
-		if key := mapping.Content[i]; key.Value == name || key.Style == 0 && value.Str(Resolve(key.Value)) == name {
+		if key := mapping.Content[i]; key.Value == name || !key.Quoted && value.Str(Resolve(key.Value)) == name {
 			return key, mapping.Content[i+1]
 		}
 	}
