@@ -12,17 +12,23 @@ require (
 )
 
 require (
+	filippo.io/age v1.3.2
 	github.com/BurntSushi/toml v1.6.0
 	github.com/ProtonMail/go-crypto v1.5.2
 	github.com/dlclark/regexp2/v2 v2.15.0
+	github.com/flosch/pongo2/v6 v6.0.0
 	github.com/go-crypt/x v0.4.17
-	github.com/dlclark/regexp2/v2 v2.15.0
+	github.com/jmespath-community/go-jmespath v1.1.1
+	github.com/ncruces/go-strftime v1.2.2
 )
 
 require (
+	filippo.io/hpke v0.4.0 // indirect
+	github.com/cloudflare/circl v1.6.3 // indirect
 	github.com/cpuguy83/go-md2man/v2 v2.0.7 // indirect
 	github.com/russross/blackfriday/v2 v2.1.0 // indirect
 	github.com/xrash/smetrics v0.0.0-20240521201337-686a1a2994c1 // indirect
+	golang.org/x/crypto v0.55.0 // indirect
 )
 
 require (

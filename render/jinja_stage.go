@@ -27,7 +27,7 @@ func jinjaStage(r *Renderer, scope *Scope, t *Template, in product, arguments st
 		return in, err
 	}
 	options := jinja.Options{
-		Context: scope.Context, Library: r.library(), Host: host, Print: filters.Print,
+		Context: scope.context(), Library: r.library(), Host: host, Print: filters.Print,
 		AllowUndefined: value.Truth(scope.Opts.Get("allow_undefined")), Origins: !in.final,
 	}
 	// Jinja drops the last newline of a template, and Salt adds one.
@@ -60,6 +60,14 @@ type importKey struct {
 
 // Load finds the template of an import or an include.
 func (h *templateHost) Load(name string) (*jinja.Template, error) {
+	source, err := h.find(name)
+	if err != nil {
+		return nil, err
+	}
+	return h.renderer.parse(source, h.syntax)
+}
+
+func (h *templateHost) find(name string) (*diag.Source, error) {
 	resolved, folder := name, path.Dir(name)
 	if strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") {
 		folder = h.lastLoaded.folder
@@ -79,5 +87,5 @@ func (h *templateHost) Load(name string) (*jinja.Template, error) {
 		return nil, err
 	}
 	h.lastLoaded = location{name, folder}
-	return h.renderer.parse(source, h.syntax)
+	return source, nil
 }

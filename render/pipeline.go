@@ -1,12 +1,13 @@
 package render
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pinch/internal/diag"
 	"pinch/internal/value"
-	"pinch/render/json"
 	"pinch/render/yaml"
 )
 
@@ -24,48 +25,33 @@ type product struct {
 // stage is one renderer. It gets the words that follow its name.
 type stage func(r *Renderer, scope *Scope, t *Template, in product, arguments string) (product, error)
 
-func findStage(name string) stage {
+func findStage(name string) (stage, error) {
 	switch name {
 	case "jinja":
-		return jinjaStage
-	case "yaml":
-		return yamlStage
-	case "json":
-		return jsonStage
+		return onText(name, jinjaStage), nil
+	case "pongo2":
+		return onText(name, pongo2Stage), nil
+	case "yaml", "yamlex", "json", "toml":
+		return onText(name, parseStage(name)), nil
+	case "text":
+		return onText(name, textStage), nil
+	case "gpg", "age":
+		return decryptStage(name), nil
+	case "py", "mako", "stateconf", "pyobjects", "pydsl", "wempy", "cheetah", "genshi", "nacl", "msgpack", "hjson", "json5", "dson", "aws_kms", "pass":
+		return nil, fmt.Errorf("pinch does not implement Salt's '%s' renderer", name)
 	}
-	return nil
+	known := []string{"jinja", "pongo2", "yaml", "yamlex", "json", "toml", "text", "gpg", "age"}
+	return nil, diag.Errorf(diag.Pos{}, "unknown renderer '%s'", name).WithHint(diag.DidYouMean(name, known))
 }
 
-func yamlStage(_ *Renderer, scope *Scope, _ *Template, in product, _ string) (product, error) {
-	data, err := yaml.Load(in.text, scope.Log)
-	markOrdered(data)
-	return product{data: &Document{data, yaml.NewLocator(in.text)}}, err
-}
-
-func markOrdered(v value.Value) {
-	switch v := v.(type) {
-	case *value.List:
-		for _, item := range v.Items {
-			markOrdered(item)
+// onText guards a stage that reads text.
+func onText(name string, run stage) stage {
+	return func(r *Renderer, scope *Scope, t *Template, in product, arguments string) (product, error) {
+		if in.text == nil {
+			return in, fmt.Errorf("the renderer '%s' reads text, but the one before it gives data", name)
 		}
-	case *value.Dict:
-		if v != nil && !v.Ordered {
-			v.Ordered = true
-			for _, item := range v.All() {
-				markOrdered(item)
-			}
-		}
+		return run(r, scope, t, in, arguments)
 	}
-}
-
-func jsonStage(_ *Renderer, _ *Scope, _ *Template, in product, _ string) (product, error) {
-	if _, ok := shebang(in.text.Text); ok {
-		_, rest, _ := strings.Cut(in.text.Text, "\n")
-		start := in.text.At(len(in.text.Text) - len(rest))
-		in.text = &diag.Source{Name: in.text.Name, Text: rest, Origins: []diag.Span{{From: start, Verbatim: true}}}
-	}
-	data, err := json.Load(in.text)
-	return product{data: &Document{data, yaml.NewLocator(in.text)}}, err
 }
 
 // shebang returns the pipeline that the first line names.
@@ -77,6 +63,17 @@ func shebang(text string) (pipeline string, ok bool) {
 	return strings.TrimSpace(first), true
 }
 
+// steps splits a pipeline, and reads an old name such as yaml_jinja as jinja|yaml.
+func steps(pipeline string) []string {
+	if format, engine, ok := strings.Cut(pipeline, "_"); ok && slices.Contains([]string{"yaml", "yamlex", "json"}, format) {
+		return []string{engine, format}
+	}
+	if pipeline == "" {
+		pipeline = DefaultPipeline
+	}
+	return strings.Split(pipeline, "|")
+}
+
 // Data renders an SLS, a top file or a pillar file through the pipeline that
 // its "#!" line names, or else through pipeline.
 func (r *Renderer) Data(scope *Scope, t *Template, pipeline string) (*Document, error) {
@@ -84,15 +81,14 @@ func (r *Renderer) Data(scope *Scope, t *Template, pipeline string) (*Document, 
 		pipeline = named
 	}
 	current := product{text: t.Source}
-	for step := range strings.SplitSeq(pipeline, "|") {
+	for _, step := range steps(pipeline) {
 		name, arguments, _ := strings.Cut(strings.TrimSpace(step), " ")
-		run := findStage(name)
-		if run == nil {
-			return nil, diag.Errorf(t.Source.At(0), "unknown renderer '%s'", name)
+		run, err := findStage(name)
+		if err == nil {
+			current, err = run(r, scope, t, current, strings.TrimSpace(arguments))
 		}
-		var err error
-		if current, err = run(r, scope, t, current, arguments); err != nil {
-			return nil, err
+		if err != nil {
+			return nil, diag.At(t.Source.At(0), err)
 		}
 	}
 	if current.data == nil {
@@ -103,16 +99,16 @@ func (r *Renderer) Data(scope *Scope, t *Template, pipeline string) (*Document, 
 
 // Text renders a file template with the engine that "template:" names.
 func (r *Renderer) Text(scope *Scope, t *Template, engine string) (string, error) {
-	run := findStage(engine)
-	if run == nil {
-		return "", fmt.Errorf("unknown template engine '%s'", engine)
+	run, err := findStage(engine)
+	if err != nil {
+		return "", err
 	}
 	out, err := run(r, scope, t, product{text: t.Source, final: true}, "")
 	if err != nil {
 		return "", err
 	}
 	if out.text == nil {
-		return "", fmt.Errorf("'%s' gives data, so it is no template engine", engine)
+		return "", errors.New("'" + engine + "' gives data, so it is no template engine")
 	}
 	return out.text.Text, nil
 }

@@ -11,6 +11,7 @@ import (
 	"pinch/internal/value"
 	"pinch/render/filters"
 	"pinch/render/jinja"
+	"pinch/render/secret"
 )
 
 // Renderer keeps what is parsed once for a whole process. It is safe for
@@ -20,6 +21,8 @@ type Renderer struct {
 	imports   cache[importKey, *diag.Source]
 	templates cache[templateKey, *jinja.Template]
 	data      cache[dataKey, value.Value]
+	keys      cache[keysKey, *secret.Keys]
+	secrets   sync.Map // each decrypted text
 	library   func() *jinja.Library
 }
 
@@ -38,6 +41,13 @@ type Scope struct {
 	Opts, Grains, Pillar *value.Dict
 	// Capable is the variable of that name.
 	Capable value.Value
+}
+
+func (s *Scope) context() context.Context {
+	if s.Context == nil {
+		return context.Background()
+	}
+	return s.Context
 }
 
 // Template is one thing to render.

@@ -116,7 +116,7 @@ func (h *templateHost) pathVariable(name string) value.Value {
 // Variables returns the names that Variable knows.
 func (h *templateHost) Variables() []string {
 	names := strings.Fields("salt grains pillar opts proxy saltenv capable sls tplpath tplfile tpldir tpldot slspath slsdotpath sls_path slscolonpath")
-	names = slices.DeleteFunc(names, func(name string) bool { return h.Variable(name) == nil })
+	names = slices.DeleteFunc(names, func(name string) bool { return h.template.Vars.Has(name) || h.Variable(name) == nil })
 	return append(names, value.Strings(value.Tuple(h.template.Vars.Keys()))...)
 }
 

@@ -10,7 +10,9 @@ import (
 )
 
 func dataFilters() []*jinja.Filter {
+	asBytes := jinja.NewPlainFilter("json_decode_dict", "The data, with its text as bytes.", func(v value.Value) (value.Value, error) { return encoded(v, 0) })
 	return []*jinja.Filter{
+		asBytes, asBytes.Alias("json_decode_list"), asBytes.Alias("json_encode_dict"), asBytes.Alias("json_encode_list"),
 		jinja.NewFilter("traverse", "The part of nested data that a path such as `a:b:0` leads to.", traverseFilter),
 		jinja.Predicate("to_bool", "True for yes, true and 1 in any case, for a positive number, and for a list or dictionary with items.", toBool),
 		jinja.Predicate("is_list", "Whether the value is a list.", jinja.Is[*value.List]),
@@ -25,6 +27,33 @@ func dataFilters() []*jinja.Filter {
 		}).Lenient(),
 		jinja.NewPlainFilter("skip", "Nothing.", func(value.Value) (value.Value, error) { return value.String(""), nil }).Lenient(),
 	}
+}
+
+func encoded(v value.Value, depth int) (value.Value, error) {
+	if depth > value.MaxDepth {
+		return nil, value.ErrTooDeep
+	}
+	inner := func(item value.Value) (value.Value, error) { return encoded(item, depth+1) }
+	switch v := v.(type) {
+	case value.String:
+		return value.Bytes(v), nil
+	case *value.List, value.Tuple:
+		return oneOrEach(v, inner)
+	case *value.Dict:
+		dict := value.NewDict()
+		for key, item := range v.All() {
+			item, err := inner(item)
+			if err != nil {
+				return nil, err
+			}
+			if text, ok := key.(value.String); ok {
+				key = value.Bytes(text)
+			}
+			dict.Put(key, item)
+		}
+		return dict, nil
+	}
+	return v, nil
 }
 
 func isMutable(v value.Value) bool {

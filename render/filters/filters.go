@@ -26,7 +26,8 @@ func host(s *jinja.State) Host { return s.Host.(Host) }
 // Library returns Jinja's own library with Salt's additions.
 func Library() *jinja.Library {
 	l := jinja.NewLibrary()
-	l.Filters.Add(slices.Concat(serializerFilters(), loadFilters(), dataFilters())...)
+	l.Filters.Add(slices.Concat(serializerFilters(), loadFilters(), dataFilters(), listFilters(l.Filters), combiningFilters(),
+		dictFilters(), textFilters(), hashingFilters(), networkFilters(), machineFilters())...)
 	l.Tests.Add(jinja.Predicate("list", "The value is a list.", jinja.Is[*value.List]))
 	l.AddGlobals(globals(l)...)
 	addRegexFilters(l)

@@ -20,6 +20,7 @@ func serializerFilters() []*jinja.Filter {
 		dataFilter("python", "The value as Python source.", func(_ *jinja.State, v value.Value, _ *call.NoArgs) (value.Value, error) {
 			return jinja.Markup(pprint.Format(v)), nil
 		}),
+		dataFilter("xml", "A dictionary as an XML document.", xmlFilter),
 		dataFilter("dict_to_sls_yaml_params", "A dictionary as the YAML list of a state's arguments.", stateArgumentsFilter),
 		jinja.TextFilter("yaml_dquote", "The text in YAML's double quotes.", func(s string) string { return yaml.DoubleQuoted(s, false) }),
 		jinja.TextFilter("yaml_squote", "The text in YAML's single quotes.", yaml.SingleQuoted),

@@ -147,11 +147,12 @@ func (e *sliceExpr) eval(f *frame) (value.Value, error) {
 			}
 		}
 	}
-	v, err := slice(owner, bounds)
+	v, err := Slice(owner, bounds)
 	return v, f.place(e.offset, err)
 }
 
-func slice(owner value.Value, bounds [3]value.Value) (value.Value, error) {
+// Slice is Python's owner[start:stop:step], with nil for a bound that is left out.
+func Slice(owner value.Value, bounds [3]value.Value) (value.Value, error) {
 	if data, ok := owner.(value.Bytes); ok {
 		picked, err := pick([]byte(data), bounds)
 		return value.Bytes(picked), err

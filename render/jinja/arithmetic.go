@@ -160,8 +160,8 @@ func signed(sign string, v value.Value) (value.Value, error) {
 	return f, nil
 }
 
-// truncate is Python's int(f).
-func truncate(f float64) (value.Value, error) {
+// Truncate is Python's int(f).
+func Truncate(f float64) (value.Value, error) {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return nil, fmt.Errorf("%s is no whole number", value.Float(f).Repr())
 	}

@@ -165,8 +165,8 @@ func withoutUnderscores(digits string) (string, bool) {
 	return strings.ReplaceAll(digits, "_", ""), true
 }
 
-// parseInteger is Python's int(text, base), with nil for text that is no number.
-func parseInteger(text string, base int) value.Value {
+// ParseInt is Python's int(text, base), with nil for text that is no number.
+func ParseInt(text string, base int) value.Value {
 	sign, digits := "", strings.ToLower(strings.TrimFunc(text, isSpace))
 	if strings.HasPrefix(digits, "-") || strings.HasPrefix(digits, "+") {
 		sign, digits = digits[:1], digits[1:]
@@ -187,8 +187,14 @@ func parseInteger(text string, base int) value.Value {
 	return n
 }
 
-// ParseInt is Python's int(text), with nil for text that is no whole number.
-func ParseInt(text string) value.Value { return parseInteger(text, 10) }
+// ParseNumber returns the int or else the float that text spells, or nil.
+func ParseNumber(text string) value.Value {
+	n := ParseInt(text, 10)
+	if f, ok := ParseFloat(text); ok && n == nil {
+		return value.Float(f)
+	}
+	return n
+}
 
 // ParseFloat is Python's float(text).
 func ParseFloat(text string) (float64, bool) {

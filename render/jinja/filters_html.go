@@ -70,7 +70,7 @@ func urlencodeFilter(v value.Value) (value.Value, error) {
 	}
 	items, err := Items(v)
 	if err == nil {
-		items, err = mapItems(items, queryField)
+		items, err = MapItems(items, queryField)
 	}
 	if err != nil {
 		return nil, err

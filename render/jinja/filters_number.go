@@ -42,14 +42,14 @@ func intFilter(_ *State, v value.Value, a *intArgs) (value.Value, error) {
 		return nil, u.Err()
 	}
 	if text, ok := textual(v); ok {
-		if n := parseInteger(text, a.Base); n != nil {
+		if n := ParseInt(text, a.Base); n != nil {
 			return n, nil
 		}
 	} else if _, whole := value.AsBig(v); whole {
 		return signed("+", v)
 	}
 	if f, ok := ToFloat(v); ok && !math.IsNaN(f) && !math.IsInf(f, 0) {
-		return truncate(f)
+		return Truncate(f)
 	}
 	return a.Fallback, nil
 }
@@ -134,7 +134,7 @@ func fileSizeFilter(_ *State, v value.Value, a *fileSizeArgs) (value.Value, erro
 		return value.String("1 Byte"), nil
 	}
 	if size < base {
-		n, err := truncate(size)
+		n, err := Truncate(size)
 		return value.String(value.Str(n) + " Bytes"), err
 	}
 	unit := base * base

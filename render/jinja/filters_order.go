@@ -76,9 +76,9 @@ func dictsortFilter(_ *State, v value.Value, a *dictsortArgs) (value.Value, erro
 }
 
 func uniqueFilter(s *State, items []value.Value, a *keyArgs) (value.Value, error) {
-	keys, err := mapItems(items, folded(s.getter(a.Attribute, nil), a.CaseSensitive))
+	keys, err := MapItems(items, folded(s.getter(a.Attribute, nil), a.CaseSensitive))
 	if err == nil {
-		keys, err = mapItems(keys, AsKey)
+		keys, err = MapItems(keys, AsKey)
 	}
 	var unique []value.Value
 	seen := value.NewSet()
@@ -96,7 +96,7 @@ func extreme(operator string) func(*State, []value.Value, *keyArgs) (value.Value
 		if len(items) == 0 {
 			return s.absent("an empty sequence has no smallest or largest item"), nil
 		}
-		keys, err := mapItems(items, folded(s.getter(a.Attribute, nil), a.CaseSensitive))
+		keys, err := MapItems(items, folded(s.getter(a.Attribute, nil), a.CaseSensitive))
 		best := 0
 		for i := 1; i < len(items) && err == nil; i++ {
 			var better bool

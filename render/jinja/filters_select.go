@@ -63,14 +63,14 @@ func mapFilter(s *State, items []value.Value, a *eachArgs) ([]value.Value, error
 		if err != nil {
 			return nil, err
 		}
-		return mapItems(items, change)
+		return MapItems(items, change)
 	}
 	rest := a.Keywords.Clone()
 	attribute, fallback := rest.Delete("attribute"), rest.Delete("default")
 	if attribute == nil || rest.Len() > 0 {
 		return nil, errors.New("map takes the name of a filter, or 'attribute' and perhaps 'default'")
 	}
-	return mapItems(items, s.getter(attribute, fallback))
+	return MapItems(items, s.getter(attribute, fallback))
 }
 
 func selector(byAttribute, keep bool) func(*State, []value.Value, *eachArgs) ([]value.Value, error) {
@@ -80,13 +80,13 @@ func selector(byAttribute, keep bool) func(*State, []value.Value, *eachArgs) ([]
 			if len(rest) == 0 {
 				return nil, errors.New("the name of the attribute is missing")
 			}
-			verdicts, err = mapItems(items, s.getter(rest[0], nil))
+			verdicts, err = MapItems(items, s.getter(rest[0], nil))
 			rest = rest[1:]
 		}
 		if len(rest) > 0 && err == nil {
 			var test keyFunc
 			if test, err = s.named(s.Library.Tests, "test", rest, a.Keywords); err == nil {
-				verdicts, err = mapItems(verdicts, test)
+				verdicts, err = MapItems(verdicts, test)
 			}
 		}
 		for i := 0; i < len(items) && err == nil; i++ {

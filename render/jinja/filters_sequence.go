@@ -73,7 +73,7 @@ func firstFilter(s *State, v value.Value, _ *call.NoArgs) (value.Value, error) {
 
 func reverseFilter(v value.Value) (value.Value, error) {
 	if _, ok := asString(v); ok {
-		return slice(v, [3]value.Value{nil, nil, value.Int(-1)})
+		return Slice(v, [3]value.Value{nil, nil, value.Int(-1)})
 	}
 	items, err := Items(v)
 	items = slices.Clone(items)
@@ -111,7 +111,7 @@ type joinArgs struct {
 }
 
 func joinFilter(s *State, items []value.Value, a *joinArgs) (value.Value, error) {
-	items, err := mapItems(items, s.getter(a.Attribute, nil))
+	items, err := MapItems(items, s.getter(a.Attribute, nil))
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func sumFilter(s *State, items []value.Value, a *sumArgs) (value.Value, error) {
 	if _, isText := textual(a.Start); isText {
 		return nil, errors.New("sum does not add text; use join")
 	}
-	items, err := mapItems(items, s.getter(a.Attribute, nil))
+	items, err := MapItems(items, s.getter(a.Attribute, nil))
 	total := a.Start
 	for i := 0; i < len(items) && err == nil; i++ {
 		total, err = Binary("+", total, items[i])
@@ -207,7 +207,8 @@ func (s *State) getter(path, fallback value.Value) keyFunc {
 	}
 }
 
-func mapItems(items []value.Value, change keyFunc) (mapped []value.Value, err error) {
+// MapItems returns each item changed, and stops at the first error.
+func MapItems(items []value.Value, change func(value.Value) (value.Value, error)) (mapped []value.Value, err error) {
 	mapped = make([]value.Value, len(items))
 	for i := 0; i < len(items) && err == nil; i++ {
 		mapped[i], err = change(items[i])

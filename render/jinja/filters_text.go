@@ -43,7 +43,7 @@ func textFilters() []*Filter {
 		caseFilter("string", "The value as text.", func(s string) string { return s }),
 		caseFilter("lower", "The text in lower case.", strings.ToLower),
 		caseFilter("upper", "The text in upper case.", upper),
-		caseFilter("capitalize", "The text in lower case, with a capital first.", capitalize),
+		caseFilter("capitalize", "The text in lower case, with a capital first.", Capitalize),
 		TextFilter("title", "The text with a capital at the start of each word.", titleFilter),
 		NewFilter("trim", "The text without whitespace at its ends.", trimFilter),
 		NewFilter("center", "The text in the middle of a field of spaces.", centerFilter),

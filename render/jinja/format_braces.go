@@ -130,7 +130,7 @@ func (f *braceFormatter) lookup(path string) (value.Value, error) {
 // pathKey reads a step of a path, in which digits are an index.
 func pathKey(name string) value.Value {
 	if name != "" && all(name, isDigit) {
-		return parseInteger(name, 10)
+		return ParseInt(name, 10)
 	}
 	return value.String(name)
 }

@@ -170,7 +170,7 @@ func formatPercentNumber(spec formatSpec, v value.Value) (string, error) {
 	case whole:
 		return spec.integer(v)
 	case isNumber && strings.IndexByte("diu", spec.verb) >= 0:
-		n, err := truncate(f)
+		n, err := Truncate(f)
 		if err != nil {
 			return "", err
 		}

@@ -137,7 +137,7 @@ func lipsumFunction(_ *State, a *lipsumArgs) (value.Value, error) {
 		for j := range words {
 			words[j] = vocabulary[rand.IntN(len(vocabulary))] //nolint:gosec // As above.
 		}
-		if paragraphs[i] = capitalize(strings.Join(words, " ")) + "."; a.HTML {
+		if paragraphs[i] = Capitalize(strings.Join(words, " ")) + "."; a.HTML {
 			paragraphs[i] = "<p>" + paragraphs[i] + "</p>"
 		}
 	}

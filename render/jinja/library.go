@@ -102,6 +102,24 @@ func (f *Filter) Alias(name string) *Filter {
 	return &alias
 }
 
+// WithoutArguments returns the filter with another meaning for when it has no arguments.
+func (f *Filter) WithoutArguments(fn func(value.Value) (value.Value, error)) *Filter {
+	changed := *f
+	changed.bind = func(args call.Args) (any, error) {
+		if len(args.Positional)+args.Keywords.Len() == 0 {
+			return struct{}{}, nil
+		}
+		return f.bind(args)
+	}
+	changed.run = func(s *State, v value.Value, bound any) (value.Value, error) {
+		if _, bare := bound.(struct{}); bare {
+			return fn(v)
+		}
+		return f.run(s, v, bound)
+	}
+	return &changed
+}
+
 func (f *Filter) apply(s *State, v value.Value, bound any) (value.Value, error) {
 	if !f.lenient {
 		if err := Defined(v); err != nil {

@@ -33,7 +33,7 @@ func madeOf(test func(rune) bool) *method {
 func stringMethods() methodTable {
 	return methodTable{
 		"lower": textMapping(strings.ToLower), "upper": textMapping(upper), "title": textMapping(title),
-		"capitalize": textMapping(capitalize), "swapcase": textMapping(swapCase),
+		"capitalize": textMapping(Capitalize), "swapcase": textMapping(swapCase),
 		"casefold": textMapping(func(s string) string { return strings.ToLower(upper(s)) }),
 
 		"isdigit": madeOf(isDigitLike), "isdecimal": madeOf(unicode.IsDigit), "isnumeric": madeOf(unicode.IsNumber),

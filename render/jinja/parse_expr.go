@@ -202,7 +202,7 @@ func (p *parser) primary() expr {
 		}
 		return &constExpr{value.String(t.text)}
 	case tokenInteger:
-		return &constExpr{parseInteger(t.text, 0)}
+		return &constExpr{ParseInt(t.text, 0)}
 	case tokenFloat:
 		f, _ := strconv.ParseFloat(strings.ReplaceAll(t.text, "_", ""), 64) // Out of range is infinite, as in Python.
 		return &constExpr{value.Float(f)}

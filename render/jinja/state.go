@@ -161,7 +161,7 @@ func (s *State) leave() { s.depth-- }
 
 // step notices now and then that the render is cancelled.
 func (s *State) step() error {
-	if s.steps++; s.steps%256 != 0 || s.Context == nil {
+	if s.steps++; s.steps%256 != 0 {
 		return nil
 	}
 	return s.Context.Err()

@@ -21,7 +21,8 @@ func isUpper(s string) bool {
 
 func upper(s string) string { return strings.ReplaceAll(strings.ToUpper(s), "ß", "SS") }
 
-func capitalize(s string) string {
+// Capitalize is Python's str.capitalize.
+func Capitalize(s string) string {
 	first, size := utf8.DecodeRuneInString(s)
 	if first == 'ß' {
 		return "Ss" + strings.ToLower(s[size:])
@@ -31,7 +32,7 @@ func capitalize(s string) string {
 
 // title is Python's str.title, for which a word is a run of cased letters.
 func title(s string) string {
-	return mapWords(s, isCased, capitalize)
+	return mapWords(s, isCased, Capitalize)
 }
 
 // mapWords changes each longest run of characters that pass inWord.

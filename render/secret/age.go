@@ -1,0 +1,33 @@
+package secret
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"filippo.io/age"
+	"filippo.io/age/armor"
+)
+
+// Age returns the identities in a file, or in the files of a folder.
+func Age(place string) *Keys {
+	load := sync.OnceValues(func() (identities []age.Identity, err error) {
+		contents, err := keyFiles(place)
+		for _, content := range contents {
+			found, _ := age.ParseIdentities(strings.NewReader(strings.TrimPrefix(content, "\ufeff"))) // A folder may hold other files too.
+			identities = append(identities, found...)
+		}
+		if err == nil && len(identities) == 0 {
+			err = fmt.Errorf("%s holds no age identity; age-keygen makes one", place)
+		}
+		return identities, err
+	})
+	return &Keys{armor.Header, armor.Footer, func(message string) (io.Reader, error) {
+		identities, err := load()
+		if err != nil {
+			return nil, err
+		}
+		return age.Decrypt(armor.NewReader(strings.NewReader(message)), identities...)
+	}}
+}
