@@ -58,7 +58,7 @@ func newStage(s *Scenario, cast Cast) (*stage, error) {
 		st.env = append(st.env, "HOME="+dir+"/home", "TZ=UTC")
 	}
 	if cast.IsSalt {
-		st.env = append(st.env, isSaltVariable+"=1", "PYTHONWARNINGS=ignore")
+		st.env = append(st.env, isSaltVariable+"=1")
 	}
 	if err := errors.Join(st.makeFolders(), st.addPrograms(cast), st.addFiles(s)); err != nil {
 		st.strike()
