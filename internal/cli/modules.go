@@ -3,12 +3,16 @@ package cli
 import (
 	"pinch/converge"
 	"pinch/internal/minion"
+	archivemod "pinch/internal/modules/archive"
 	cmdmod "pinch/internal/modules/cmd"
 	configmod "pinch/internal/modules/config"
+	cpmod "pinch/internal/modules/cp"
 	debconfmod "pinch/internal/modules/debconf"
 	defaultsmod "pinch/internal/modules/defaults"
+	filemod "pinch/internal/modules/file"
 	grainsmod "pinch/internal/modules/grains"
 	groupmod "pinch/internal/modules/group"
+	httpmod "pinch/internal/modules/http"
 	logmod "pinch/internal/modules/log"
 	matchmod "pinch/internal/modules/match"
 	minemod "pinch/internal/modules/mine"
@@ -27,6 +31,7 @@ import (
 	"pinch/states/debconf"
 	"pinch/states/file"
 	"pinch/states/group"
+	"pinch/states/http"
 	"pinch/states/module"
 	"pinch/states/pkg"
 	"pinch/states/pkgrepo"
@@ -42,6 +47,7 @@ func stateModules() map[string]func() []*state.Function {
 		"debconf": debconf.Functions,
 		"file":    file.Functions,
 		"group":   group.Functions,
+		"http":    http.Functions,
 		"module":  module.Functions,
 		"pkg":     pkg.Functions,
 		"pkgrepo": pkgrepo.Functions,
@@ -53,12 +59,16 @@ func stateModules() map[string]func() []*state.Function {
 
 func executionModules(states *converge.Registry) map[string]func() []*minion.Function {
 	return map[string]func() []*minion.Function{
+		"archive":  archivemod.Functions,
 		"cmd":      cmdmod.Functions,
 		"config":   configmod.Functions,
+		"cp":       cpmod.Functions,
 		"debconf":  debconfmod.Functions,
 		"defaults": defaultsmod.Functions,
+		"file":     filemod.Functions,
 		"grains":   grainsmod.Functions,
 		"group":    groupmod.Functions,
+		"http":     httpmod.Functions,
 		"log":      logmod.Functions,
 		"match":    matchmod.Functions,
 		"mine":     minemod.Functions,

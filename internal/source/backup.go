@@ -2,6 +2,7 @@ package source
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,8 +11,8 @@ import (
 	"pinch/internal/system/files"
 )
 
-// backupStamp is Salt's, but for the "_" that it has before the microseconds.
-const backupStamp = "Mon_Jan_02_15:04:05.000000 2006"
+// backupStamp is how a name ends, with "_" for each space and dot.
+const backupStamp = "Mon Jan 02 15:04:05.000000 2006"
 
 // Backup keeps a copy of a file in the cache.
 func Backup(c *minion.Context, w system.Writer, path string) error {
@@ -21,4 +22,27 @@ func Backup(c *minion.Context, w system.Writer, path string) error {
 		return err
 	}
 	return files.Backup(w, path, copied)
+}
+
+// Kept is one backup of a file.
+type Kept struct {
+	files.Entry
+	Made time.Time
+}
+
+// Backups returns the backups of a file, newest first.
+func Backups(c *minion.Context, path string) (backups []Kept) {
+	entries, _ := files.ReadDir(c.Host, InCache(c, "file_backup", filepath.Dir(path))) // With no folder there are none.
+	for _, e := range entries {
+		stamp, ok := strings.CutPrefix(e.Name, filepath.Base(path)+"_")
+		parts := strings.Split(stamp, "_")
+		if !ok || len(parts) != 6 {
+			continue
+		}
+		if made, err := time.Parse(backupStamp, strings.Join(parts[:4], " ")+"."+parts[4]+" "+parts[5]); err == nil {
+			backups = append(backups, Kept{e, made})
+		}
+	}
+	slices.SortFunc(backups, func(a, b Kept) int { return b.Made.Compare(a.Made) })
+	return backups
 }

@@ -183,3 +183,10 @@ func exists(c *minion.Context, spec Spec) bool {
 	defer response.Body.Close()
 	return response.StatusCode < http.StatusBadRequest || response.StatusCode == http.StatusMethodNotAllowed
 }
+
+// InEnv returns c with another environment for salt://, unless env is "".
+func InEnv(c *minion.Context, env string) *minion.Context {
+	other := *c
+	other.Saltenv = cmp.Or(env, c.Saltenv)
+	return &other
+}

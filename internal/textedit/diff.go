@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/pmezard/go-difflib/difflib"
+
+	"pinch/internal/value"
 )
 
 // Diff returns a unified diff with no file names, as Python's difflib writes it.
@@ -98,4 +100,12 @@ func Cosmetic(diff string, marks []string, trim bool) bool {
 	slices.Sort(sides['-'])
 	slices.Sort(sides['+'])
 	return slices.Equal(sides['-'], sides['+'])
+}
+
+// Report returns the diff of an edit or, if it must not show, whether there is one.
+func Report(before, after string, show bool) value.Value {
+	if show {
+		return value.String(Diff(before, after))
+	}
+	return value.Bool(before != after)
 }

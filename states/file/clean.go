@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/files/owner"
+	"pinch/internal/textedit"
 )
 
 // strangers are the paths that "clean" removes.
@@ -75,7 +77,7 @@ func (k keepers) addRequired(c *state.Context, root string) error {
 
 // findStrangers lists what lies under root and is neither in keep, nor
 // managed by a required state, nor excluded.
-func findStrangers(c *state.Context, root string, keep []string, exclude pathFilter) (found strangers, err error) {
+func findStrangers(c *state.Context, root string, keep []string, exclude textedit.PathFilter) (found strangers, err error) {
 	root = filepath.Clean(root)
 	spared := keepers{}
 	for _, path := range keep {
@@ -88,7 +90,7 @@ func findStrangers(c *state.Context, root string, keep []string, exclude pathFil
 		if whole, kept := spared[e.Path]; kept {
 			return !whole
 		}
-		if exclude.matches(strings.TrimPrefix(e.Path[len(root):], "/")) {
+		if exclude.Matches(strings.TrimPrefix(e.Path[len(root):], "/")) {
 			return true
 		}
 		found.all = append(found.all, e.Path)
@@ -97,5 +99,5 @@ func findStrangers(c *state.Context, root string, keep []string, exclude pathFil
 		}
 		return true
 	})
-	return found, err
+	return found, cmp.Or(err, exclude.Err)
 }

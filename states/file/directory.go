@@ -11,25 +11,26 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/files/owner"
+	"pinch/internal/textedit"
 	"pinch/internal/value"
 )
 
 type directoryArgs struct {
 	Name string `arg:"name" doc:"The folder."`
 	ownerArgs
-	Mode           *files.Mode `arg:"mode=None" doc:"Another name for dir_mode."`
-	DirMode        *files.Mode `arg:"dir_mode=None" doc:"The permissions of folders."`
-	FileMode       *files.Mode `arg:"file_mode=None" doc:"The permissions of files, when recurse has mode. By default, dir_mode."`
-	Recurse        recursion   `arg:"recurse=None" doc:"What to enforce on all inside: a list of user, group and mode, with ignore_files, ignore_dirs or silent."`
-	MaxDepth       *int        `arg:"max_depth=None" doc:"How many levels recurse goes down."`
-	ChildrenOnly   bool        `arg:"children_only=False" doc:"Leave the folder's own owner and mode alone."`
-	Makedirs       bool        `arg:"makedirs=False" doc:"Create missing parents."`
-	Clean          bool        `arg:"clean=False" doc:"Remove all inside that no required file state manages."`
-	ExcludePat     pathFilter  `arg:"exclude_pat=None" doc:"Paths that clean spares: globs, or regular expressions after 'E@'."`
-	FollowSymlinks bool        `arg:"follow_symlinks=False" doc:"Change the targets of symlinks, instead of the links."`
-	Force          bool        `arg:"force=False" doc:"Remove a file or symlink that is in the way."`
-	Backupname     string      `arg:"backupname=None" doc:"Where to move a file that is in the way."`
-	AllowSymlink   bool        `arg:"allow_symlink=True" doc:"Accept a symlink to a folder."`
+	Mode           *files.Mode         `arg:"mode=None" doc:"Another name for dir_mode."`
+	DirMode        *files.Mode         `arg:"dir_mode=None" doc:"The permissions of folders."`
+	FileMode       *files.Mode         `arg:"file_mode=None" doc:"The permissions of files, when recurse has mode. By default, dir_mode."`
+	Recurse        recursion           `arg:"recurse=None" doc:"What to enforce on all inside: a list of user, group and mode, with ignore_files, ignore_dirs or silent."`
+	MaxDepth       *int                `arg:"max_depth=None" doc:"How many levels recurse goes down."`
+	ChildrenOnly   bool                `arg:"children_only=False" doc:"Leave the folder's own owner and mode alone."`
+	Makedirs       bool                `arg:"makedirs=False" doc:"Create missing parents."`
+	Clean          bool                `arg:"clean=False" doc:"Remove all inside that no required file state manages."`
+	ExcludePat     textedit.PathFilter `arg:"exclude_pat=None" doc:"Paths that clean spares: globs, or regular expressions after 'E@'."`
+	FollowSymlinks bool                `arg:"follow_symlinks=False" doc:"Change the targets of symlinks, instead of the links."`
+	Force          bool                `arg:"force=False" doc:"Remove a file or symlink that is in the way."`
+	Backupname     string              `arg:"backupname=None" doc:"Where to move a file that is in the way."`
+	AllowSymlink   bool                `arg:"allow_symlink=True" doc:"Accept a symlink to a folder."`
 	windowsArgs
 	_ call.Strays `arg:"**kwargs"`
 }

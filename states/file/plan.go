@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,18 +12,19 @@ import (
 	"pinch/fileserver"
 	"pinch/internal/call"
 	"pinch/internal/state"
+	"pinch/internal/textedit"
 )
 
 // selectionArgs decide which files file.recurse manages.
 type selectionArgs struct {
-	Name         string     `arg:"name" doc:"The folder."`
-	Source       []string   `arg:"source" doc:"A salt:// folder. Of a list, the first that exists."`
-	Merge        bool       `arg:"merge=False" doc:"Use every source that exists. For each path the first wins."`
-	IncludePat   pathFilter `arg:"include_pat=None" doc:"Copy only these paths: globs, or regular expressions after 'E@'."`
-	ExcludePat   pathFilter `arg:"exclude_pat=None" doc:"Paths to neither copy nor clean."`
-	Maxdepth     *int       `arg:"maxdepth=None" doc:"How many levels of folders to go down."`
-	IncludeEmpty bool       `arg:"include_empty=False" doc:"Create empty folders too."`
-	KeepSymlinks bool       `arg:"keep_symlinks=False" doc:"Copy a symlink as it is written, instead of what it leads to."`
+	Name         string              `arg:"name" doc:"The folder."`
+	Source       []string            `arg:"source" doc:"A salt:// folder. Of a list, the first that exists."`
+	Merge        bool                `arg:"merge=False" doc:"Use every source that exists. For each path the first wins."`
+	IncludePat   textedit.PathFilter `arg:"include_pat=None" doc:"Copy only these paths: globs, or regular expressions after 'E@'."`
+	ExcludePat   textedit.PathFilter `arg:"exclude_pat=None" doc:"Paths to neither copy nor clean."`
+	Maxdepth     *int                `arg:"maxdepth=None" doc:"How many levels of folders to go down."`
+	IncludeEmpty bool                `arg:"include_empty=False" doc:"Create empty folders too."`
+	KeepSymlinks bool                `arg:"keep_symlinks=False" doc:"Copy a symlink as it is written, instead of what it leads to."`
 }
 
 // plan is what file.recurse manages.
@@ -81,7 +83,7 @@ func (a *selectionArgs) plan(c *state.Context) (p *plan, err error) {
 	if p == nil {
 		return nil, errors.New("Recurse failed: none of the specified sources were found") //nolint:staticcheck // Salt's comment.
 	}
-	return p, nil
+	return p, cmp.Or(a.IncludePat.Err, a.ExcludePat.Err)
 }
 
 func (p *plan) taken() map[string]bool {
@@ -120,6 +122,5 @@ func (a *selectionArgs) addEntries(p *plan, folder string, entries []*fileserver
 }
 
 func (a *selectionArgs) selects(relative string) bool {
-	return (a.Maxdepth == nil || strings.Count(relative, "/") <= *a.Maxdepth) &&
-		(a.IncludePat.tests == nil || a.IncludePat.matches(relative)) && !a.ExcludePat.matches(relative)
+	return (a.Maxdepth == nil || strings.Count(relative, "/") <= *a.Maxdepth) && textedit.Selects(relative, &a.IncludePat, &a.ExcludePat)
 }

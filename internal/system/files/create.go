@@ -135,3 +135,16 @@ func WithTemp(w system.Writer, folder, suffix string, content Content, attrs Att
 	}
 	return errors.Join(use(path), Remove(w, path))
 }
+
+// NodeKind reads mknod's letter for a kind of special file, and also names the kind.
+func NodeKind(letter string) (kind Kind, title string, err error) {
+	switch letter {
+	case "c":
+		return CharDevice, "Character device", nil
+	case "b":
+		return BlockDevice, "Block device", nil
+	case "p":
+		return Pipe, "Fifo pipe", nil
+	}
+	return 0, "", errors.New("the node type must be 'c' (character), 'b' (block) or 'p' (pipe)")
+}

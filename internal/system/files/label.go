@@ -22,7 +22,7 @@ func Flags(h *system.Host, path string) (string, error) {
 		return "", nil
 	}
 	var letters []byte
-	err := opened("read the attributes of", path, func(fd int) error {
+	err := openedFor(unix.O_RDONLY, "read the attributes of", path, func(fd int) error {
 		bits, err := unix.IoctlGetUint32(fd, unix.FS_IOC_GETFLAGS)
 		for _, letter := range []byte("suSDiadAcEjItTeCxFNPVm") {
 			if bits&(1<<strings.IndexByte(flagLetters, letter)) != 0 {
@@ -36,7 +36,7 @@ func Flags(h *system.Host, path string) (string, error) {
 
 // ChangeFlags adds and removes attributes, in the letters of chattr.
 func ChangeFlags(_ system.Writer, path, add, remove string) error {
-	return opened("set the attributes of", path, func(fd int) error {
+	return openedFor(unix.O_RDONLY, "set the attributes of", path, func(fd int) error {
 		bits, err := unix.IoctlGetUint32(fd, unix.FS_IOC_GETFLAGS)
 		if err != nil {
 			return err
@@ -67,17 +67,17 @@ func Label(h *system.Host, path string) (string, error) {
 
 // SetLabel sets a file's SELinux context.
 func SetLabel(_ system.Writer, path, label string) error {
-	return opened("set the SELinux context of", path, func(fd int) error {
+	return openedFor(unix.O_RDONLY, "set the SELinux context of", path, func(fd int) error {
 		return unix.Fsetxattr(fd, labelXattr, append([]byte(label), 0), 0)
 	})
 }
 
-func opened(action, path string, use func(fd int) error) error {
+func openedFor(access int, action, path string, use func(fd int) error) error {
 	return at(action, path, true, func(p *place) error {
 		if err := p.checkHardLink(); err != nil {
 			return err
 		}
-		fd, err := p.openSame(readOnly)
+		fd, err := p.openSame(readOnly | access)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,151 @@
+package file
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"pinch/internal/call"
+	"pinch/internal/diag"
+	"pinch/internal/minion"
+	"pinch/internal/source"
+	"pinch/internal/system"
+	"pinch/internal/system/files"
+	"pinch/internal/value"
+	"pinch/render"
+)
+
+func sourceFunctions() []*minion.Function {
+	deleteBackup := backupChanger("file.delete_backup", "Removes a backup of a file.", "removed", func(_ *minion.Context, w system.Writer, _, backup string) error {
+		return files.Remove(w, backup)
+	})
+	return []*minion.Function{
+		call.Declare("file.source_list", "Returns the first source of a list that exists, and its hash.", sourceList),
+		call.Declare("file.get_source_sum", "Returns the hash that a source_hash stands for.", getSourceSum),
+		call.Declare("file.get_diff", "Returns the diff of two files or sources.", getDiff),
+		call.Declare("file.apply_template_on_contents", "Renders a text as a template.", applyTemplate),
+		call.Declare("file.list_backups", "Lists the backups of a file, newest first.", listBackups),
+		backupChanger("file.restore_backup", "Puts back a backup of a file, after making one more.", "restored", restore),
+		deleteBackup,
+		deleteBackup.Alias("file.remove_backup"),
+	}
+}
+
+func sourceList(c *minion.Context, a *struct {
+	Source  value.Value `arg:"source" doc:"A source, or a list of them."`
+	Hash    string      `arg:"source_hash" doc:"The hash of those that have none of their own."`
+	Saltenv string      `arg:"saltenv" doc:"The environment."`
+},
+) (value.Value, error) {
+	spec, err := source.Choose(source.InEnv(c, a.Saltenv), a.Source, source.Spec{Hash: a.Hash})
+	return value.Tuple{value.String(spec.URL), value.String(spec.Hash)}, err
+}
+
+func getSourceSum(c *minion.Context, a *struct {
+	Target    string `arg:"file_name=''" doc:"The file that the source is for."`
+	URL       string `arg:"source=''" doc:"The source."`
+	Hash      string `arg:"source_hash" doc:"A sum, 'type=sum', or the path or URL of a file of hashes."`
+	HashName  string `arg:"source_hash_name=None" doc:"The name to look for in a file of hashes."`
+	Saltenv   string `arg:"saltenv=None" doc:"The environment."`
+	VerifySSL bool   `arg:"verify_ssl=True" doc:"Check the server's certificate."`
+},
+) (value.Value, error) {
+	spec := source.Spec{URL: a.URL, Hash: a.Hash, HashName: a.HashName, Target: a.Target, Insecure: !a.VerifySSL}
+	digest, err := spec.Digest(source.InEnv(c, a.Saltenv))
+	if digest == nil {
+		return nil, err
+	}
+	return value.NewDict().Set("hsum", value.String(digest.Sum)).Set("hash_type", value.String(digest.Algorithm)), nil
+}
+
+func getDiff(c *minion.Context, a *struct {
+	First       string       `arg:"file1" doc:"The old file."`
+	Second      string       `arg:"file2" doc:"The new file."`
+	Saltenv     string       `arg:"saltenv=None" doc:"The environment."`
+	ShowNames   bool         `arg:"show_filenames=True" doc:"Put the names in the diff's head."`
+	ShowChanges bool         `arg:"show_changes=True" doc:"If False, only say that they differ."`
+	_           call.Ignored `arg:"template=False"`
+	FirstHash   string       `arg:"source_hash_file1=None" doc:"The hash of file1."`
+	SecondHash  string       `arg:"source_hash_file2=None" doc:"The hash of file2."`
+},
+) (value.Value, error) {
+	c = source.InEnv(c, a.Saltenv)
+	before, err := source.Get(c, source.Spec{URL: a.First, Hash: a.FirstHash})
+	if err != nil {
+		return nil, err
+	}
+	after, err := source.Get(c, source.Spec{URL: a.Second, Hash: a.SecondHash})
+	if err != nil {
+		return nil, err
+	}
+	if !a.ShowNames {
+		a.First, a.Second = "", ""
+	}
+	diff, err := source.Diff(before.Content, after.Content, a.First, a.Second)
+	if diff != "" && !a.ShowChanges {
+		diff = "<show_changes=False>"
+	}
+	return value.String(diff), err
+}
+
+func applyTemplate(c *minion.Context, a *struct {
+	Contents string      `arg:"contents" doc:"The template."`
+	Engine   string      `arg:"template" doc:"The engine, such as jinja."`
+	Context  *value.Dict `arg:"context" doc:"Variables."`
+	Defaults *value.Dict `arg:"defaults" doc:"Variables that context overrides."`
+	Saltenv  string      `arg:"saltenv" doc:"The environment of imports."`
+},
+) (value.Value, error) {
+	t := &render.Template{Source: &diag.Source{Name: "contents", Text: a.Contents}, Vars: a.Defaults.Clone().Update(a.Context)}
+	text, err := source.InEnv(c, a.Saltenv).RenderText(a.Engine, t)
+	return value.String(text), err
+}
+
+func listBackups(c *minion.Context, a *struct {
+	pathArgs
+	Limit *int `arg:"limit=None" doc:"List at most this many."`
+},
+) (value.Value, error) {
+	listing := value.NewDict()
+	for i, backup := range source.Backups(c, a.path(c)) {
+		if a.Limit == nil || i < *a.Limit {
+			listing.Put(value.Int(i), value.NewDict().Set("Backup Time", value.String(backup.Made.Format("Mon Jan 02 2006 15:04:05.000000"))).
+				Set("Size", value.Int(backup.Size)).Set("Location", value.String(backup.Path)))
+		}
+	}
+	return listing, nil
+}
+
+func backupChanger(name, doc, verb string, apply func(c *minion.Context, w system.Writer, path, backup string) error) *minion.Function {
+	return call.Declare(name, doc, func(c *minion.Context, a *struct {
+		pathArgs
+		ID int `arg:"backup_id" doc:"The backup's number in file.list_backups."`
+	},
+	) (value.Value, error) {
+		path := filepath.Clean(a.path(c))
+		backups := source.Backups(c, path)
+		if a.ID < 0 || a.ID >= len(backups) {
+			return value.NewDict().Set("result", value.False).Set("comment", value.String(fmt.Sprintf("backup_id '%d' does not exist for %s", a.ID, path))), nil
+		}
+		comment := "Successfully " + verb + " " + backups[a.ID].Path
+		if verb == "restored" {
+			comment += " to " + path
+		}
+		result := value.NewDict().Set("result", value.True).Set("comment", value.String(comment))
+		return change(c, result, func(w system.Writer) error { return apply(c, w, path, backups[a.ID].Path) })
+	})
+}
+
+func restore(c *minion.Context, w system.Writer, path, backup string) error {
+	info, err := existing(c, backup)
+	if err == nil {
+		err = source.Backup(c, w, path)
+	}
+	if err != nil {
+		return err
+	}
+	attrs := files.Attrs{}
+	if !files.Exists(w.Host(), path) {
+		attrs = info.Attrs()
+	}
+	return files.Write(w, path, files.OnDisk(backup, info.Size), attrs)
+}

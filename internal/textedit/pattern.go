@@ -1,0 +1,17 @@
+package textedit
+
+import (
+	"pinch/internal/pyre"
+)
+
+// Search reports whether a regular expression matches anywhere in text.
+func Search(expression string, flags pyre.Flags, text string) (bool, error) {
+	pattern, err := pyre.Compile(expression, flags)
+	if err != nil {
+		return false, err
+	}
+	return Found(pattern.Search(text))
+}
+
+// Found turns the results of a search or a match into whether there is one.
+func Found(match *pyre.Match, err error) (bool, error) { return match != nil, err }

@@ -1,0 +1,224 @@
+package file
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"pinch/internal/call"
+	"pinch/internal/state"
+	"pinch/internal/system"
+	"pinch/internal/system/files"
+	"pinch/internal/system/files/owner"
+	"pinch/internal/value"
+)
+
+type renameArgs struct {
+	Name     string      `arg:"name" doc:"The new path."`
+	Source   string      `arg:"source" doc:"The file or folder, on this host."`
+	Force    bool        `arg:"force=False" doc:"Replace what is at the new path."`
+	Makedirs bool        `arg:"makedirs=False" doc:"Create missing folders."`
+	_        call.Strays `arg:"**kwargs"`
+}
+
+type copyArgs struct {
+	renameArgs
+	Preserve bool `arg:"preserve=False" doc:"Keep the source's mode, and inside a folder its owner."`
+	ownerArgs
+	Mode    *files.Mode `arg:"mode=None" doc:"The permissions. By default, those of the source."`
+	DirMode *files.Mode `arg:"dir_mode=None" doc:"The mode of the folders that makedirs creates."`
+	Subdir  bool        `arg:"subdir=False" doc:"If name is a folder, copy into it."`
+}
+
+func notOverwritten(path string) state.Result {
+	return state.Done(`The target file "%s" exists and will not be overwritten`, path)
+}
+
+// prepare makes the folder of the new path.
+func (a *renameArgs) prepare(w system.Writer, attrs files.Attrs) error {
+	folder := filepath.Dir(filepath.Clean(a.Name))
+	if !a.Makedirs && !files.IsDir(w.Host(), folder) {
+		return fmt.Errorf("The target directory %s is not present", folder) //nolint:staticcheck // Salt's comment.
+	}
+	return files.MakeDirs(w, folder, attrs)
+}
+
+// expandVars replaces the variables that are set, and leaves any other "$" alone.
+func expandVars(path string) string {
+	unset := false
+	expanded := os.Expand(path, func(name string) string {
+		text, ok := os.LookupEnv(name)
+		unset = unset || !ok
+		return text
+	})
+	if unset {
+		return path
+	}
+	return expanded
+}
+
+func rename(c *state.Context, a *renameArgs) (result state.Result, err error) {
+	if a.Name, err = absolute(c, expandVars(a.Name)); err != nil {
+		return result, err
+	}
+	from := owner.ExpandHome(c.Host, expandVars(a.Source))
+	if info, err := files.Lstat(c.Host, from); info == nil {
+		return state.Done(`Source file "%s" has already been moved out of place`, from), err
+	}
+	if taken, err := files.Lstat(c.Host, a.Name); err != nil || taken != nil && (!a.Force || filepath.Clean(from) == filepath.Clean(a.Name)) {
+		return notOverwritten(a.Name), err
+	}
+	return c.Change(state.Change{
+		Comment: fmt.Sprintf(`File "%s" is set to be moved to "%s"`, from, a.Name),
+		Expect:  func(f *system.Forecast) { files.ExpectRename(f, from, a.Name) },
+		Apply: func(w system.Writer) (state.Result, error) {
+			if err := a.prepare(w, files.Attrs{}); err != nil {
+				return state.Result{}, err
+			}
+			return state.Done(`Moved "%s" to "%s"`, from, a.Name).With(changed(a.Name, from)), moveOver(w, from, a.Name)
+		},
+	})
+}
+
+func copyPath(c *state.Context, a *copyArgs) (result state.Result, err error) {
+	if a.Name, err = absolute(c, a.Name); err != nil {
+		return result, err
+	}
+	a.Source = owner.ExpandHome(c.Host, a.Source)
+	info, err := files.Stat(c.Host, a.Source)
+	if info == nil {
+		return result, cmp.Or(err, system.Missing(`Source file "%s" is not present`, a.Source))
+	}
+	want := owner.Of(c.Host, info).Moded(&info.Mode)
+	if !a.Preserve {
+		if want, err = a.resolveWhole(c); err != nil {
+			return result, err
+		}
+		want.Mode = cmp.Or(a.Mode, &info.Mode)
+	}
+	done := state.Done(`Copied "%s" to "%s"`, a.Source, a.Name)
+	if a.Subdir && files.IsDir(c.Host, a.Name) {
+		a.Name = filepath.Join(a.Name, filepath.Base(a.Source))
+	}
+	if taken, err := files.Lstat(c.Host, a.Name); err != nil || taken != nil && !a.Force {
+		return notOverwritten(a.Name), err
+	}
+	if info.Is(files.Regular) {
+		if _, same, _ := files.Compare(c.Host, a.Name, files.ContentOf(c.Host, a.Source, info)); same {
+			done.Comment += " - files are identical but force flag is set"
+		}
+	}
+	return a.copyOver(c, info, want, done)
+}
+
+func (a *copyArgs) copyOver(c *state.Context, info *files.Info, want owner.Owner, done state.Result) (state.Result, error) {
+	from, err := files.Resolve(c.Host, a.Source)
+	if err != nil {
+		return state.Result{}, err
+	}
+	top, folderAttrs := want.Attrs, want.Moded(parentMode(a.DirMode, want.Mode)).Attrs
+	if done.Changes = changed(a.Name, a.Source); a.Preserve {
+		// As in Salt, the copy itself belongs to whoever makes it; so it must not run as them.
+		if top = (files.Attrs{Mode: want.Mode}); info.Is(files.Regular) && (info.UID != os.Geteuid() || info.GID != os.Getegid()) {
+			top = top.WithMode(info.Mode &^ 0o6000)
+		}
+	} else {
+		want.Describe(done.Changes, &files.Info{Kind: info.Kind, Mode: info.Mode, UID: os.Geteuid(), GID: os.Getegid()})
+	}
+	return c.Change(state.Change{
+		Comment: fmt.Sprintf(`File "%s" is set to be copied to "%s"`, a.Source, a.Name),
+		Expect: func(f *system.Forecast) {
+			files.ExpectCopy(f, from, a.Name)
+			files.ExpectAttrs(f, a.Name, top)
+		},
+		Apply: func(w system.Writer) (state.Result, error) {
+			if err := a.prepare(w, folderAttrs); err != nil {
+				return done, err
+			}
+			if err := makeRoom(w, from, a.Name); err != nil {
+				return done, err
+			}
+			if !info.Is(files.Folder) {
+				return done, files.WriteWith(w, a.Name, files.ContentOf(w.Host(), from, info), files.Options{Attrs: top, Fresh: true})
+			}
+			return done, files.CopyTree(w, from, a.Name, func(original *files.Info) files.Attrs {
+				if original.SameFile(info) {
+					return top
+				}
+				if original.Is(files.Regular) { // A change of owner ends setuid and setgid.
+					return want.WithMode(original.Mode &^ 0o6000)
+				}
+				return want.WithMode(original.Mode)
+			})
+		},
+	})
+}
+
+type hardlinkArgs struct {
+	Name     string `arg:"name" doc:"The hard link."`
+	Target   string `arg:"target" doc:"The file of which it is another name."`
+	Force    bool   `arg:"force=False" doc:"Replace a file that is in the way."`
+	Makedirs bool   `arg:"makedirs=False" doc:"Create missing folders, for user and group."`
+	ownerArgs
+	DirMode *files.Mode `arg:"dir_mode=None" doc:"The mode of the folders that makedirs creates."`
+	_       call.Strays `arg:"**kwargs"`
+}
+
+func hardlink(c *state.Context, a *hardlinkArgs) (result state.Result, err error) {
+	if a.Name, err = absolute(c, a.Name); err != nil {
+		return result, err
+	}
+	target, targetErr := files.Lstat(c.Host, a.Target)
+	info, err := files.Lstat(c.Host, a.Name)
+	switch {
+	case err != nil || targetErr != nil:
+		return result, cmp.Or(err, targetErr)
+	case !filepath.IsAbs(a.Target):
+		return state.Fail("Specified target %s is not an absolute path", a.Target), nil
+	case target == nil:
+		return result, system.Missing("Target %s for hard link does not exist", a.Target)
+	case target.Is(files.Folder):
+		return state.Fail("Unable to hard link from directory %s", a.Target), nil
+	case info.Is(files.Folder):
+		return state.Fail("Unable to hard link to directory %s", a.Name), nil
+	case info.SameFile(target):
+		return c.Unchanged("Target of hard link %s is already pointing to %s", "The hard link %s is presently targetting %s", a.Name, a.Target), nil //nolint:misspell // Salt's comment.
+	}
+	pending := state.Done("Hard link %s to %s is set for creation", a.Name, a.Target).With(changed("new", a.Name))
+	done := state.Done("Created new hard link %s -> %s", a.Name, a.Target).With(changed("new", a.Name))
+	switch {
+	case info == nil:
+	case info.Links > 1:
+		pending = state.Done("Link %s target is set to be changed to %s", a.Name, a.Target).With(changed("change", a.Name))
+		done.Comment = "Set target of hard link " + a.Name + " -> " + a.Target
+	case a.Force:
+		pending = state.Done("The file or directory %s is set for removal to make way for a new hard link targeting %s", a.Name, a.Target)
+		done.Changes = changed("forced", "File for hard link was forcibly replaced").Set("new", value.String(a.Name))
+	default:
+		return state.Fail("File exists where the hard link %s should be", a.Name), nil
+	}
+	return a.link(c, pending, done)
+}
+
+func (a *hardlinkArgs) link(c *state.Context, pending, done state.Result) (state.Result, error) {
+	want, err := a.resolveWhole(c)
+	if err != nil {
+		return state.Result{}, err
+	}
+	folder, lacksFolder := foldersFor(c, a.Name)
+	return c.Change(state.Change{
+		Comment: pending.Comment,
+		Changes: pending.Changes,
+		Expect:  func(f *system.Forecast) { files.ExpectCopy(f, a.Target, a.Name) },
+		Apply: func(w system.Writer) (state.Result, error) {
+			if lacksFolder && !a.Makedirs {
+				return state.Fail("Directory %s for hard link is not present", folder), nil
+			}
+			if err := files.MakeDirs(w, folder, want.Moded(a.DirMode).Attrs); err != nil {
+				return done, err
+			}
+			return done, files.HardLink(w, a.Target, a.Name)
+		},
+	})
+}
