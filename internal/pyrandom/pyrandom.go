@@ -4,6 +4,8 @@
 package pyrandom
 
 import (
+	"crypto/sha512"
+	"fmt"
 	"math/big"
 	"math/bits"
 	"slices"
@@ -48,6 +50,14 @@ func New(seed *big.Int) *Random {
 	}
 	s[0] = 1 << 31
 	return r
+}
+
+// NewAsSalt seeds as Salt's sample and shuffle do: with the text of the seed's
+// hash, to which Python adds a hash of its own.
+func NewAsSalt(seed string) *Random {
+	text := fmt.Appendf(nil, "%x", sha512.Sum512([]byte(seed)))
+	digest := sha512.Sum512(text)
+	return New(new(big.Int).SetBytes(append(text, digest[:]...)))
 }
 
 func (r *Random) word() uint32 {

@@ -72,8 +72,7 @@ func (t *translator) escape() (piece, error) {
 	case isDigit(t.rest[0]) && octal == 0:
 		digits := groupDigits(t.rest)
 		t.rest = t.rest[len(digits):]
-		number, err := t.groupNumber(digits)
-		return t.reference(number), err
+		return t.reference(t.groupNumber(digits))
 	}
 	r, err := t.escapedCharacter()
 	return both(t.literal(r)), err

@@ -3,6 +3,7 @@ package pyre
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,6 +23,8 @@ type translator struct {
 	rest  string
 	flags Flags
 	depth int
+	// open holds the groups that are not closed yet.
+	open []int
 }
 
 // piece is a part of a pattern for the linear and for the backtracking engine.
@@ -178,23 +181,30 @@ func (t *translator) group() (piece, error) {
 	}
 	defer func(outer Flags) { t.flags, t.depth = outer, t.depth-1 }(t.flags)
 	if t.accept("?P=") {
-		number, err := t.groupName(")")
-		return t.reference(number), err
+		return t.reference(t.groupName(")"))
 	}
+	before := t.groups
 	opening, err := t.opening()
 	if err != nil {
 		return piece{}, err
 	}
+	outer := t.open
+	if t.groups > before {
+		t.open = append(t.open, t.groups)
+	}
 	inside, err := t.alternatives()
+	t.open = outer
 	if err == nil && !t.accept(")") {
 		err = errors.New("a '(' has no ')'")
 	}
 	return inside.between(opening, ")"), err
 }
 
-func (t *translator) reference(group int) piece {
-	t.needsBacktracking = true
-	return both(`\k<` + strconv.Itoa(group) + ">")
+func (t *translator) reference(group int, err error) (piece, error) {
+	if t.needsBacktracking = true; slices.Contains(t.open, group) {
+		err = fmt.Errorf("group %d refers to itself", group)
+	}
+	return both(`\k<` + strconv.Itoa(group) + ">"), err
 }
 
 // groupName reads the name or number of an earlier group.

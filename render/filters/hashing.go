@@ -146,12 +146,9 @@ func sample(_ *jinja.State, items []value.Value, a *sampleArgs) (value.Value, er
 	if a.Count < 0 || a.Count > len(items) {
 		return nil, fmt.Errorf("cannot choose %d of %d items", a.Count, len(items))
 	}
-	seed, whole := value.AsBig(a.Seed)
-	if value.IsNone(a.Seed) {
-		seed = new(big.Int).SetBytes([]byte(rand.Text()))
-	} else if !whole {
-		digest := sha256.Sum256([]byte(value.Str(a.Seed)))
-		seed = new(big.Int).SetBytes(digest[:])
+	seed := rand.Text()
+	if !value.IsNone(a.Seed) {
+		seed = value.Str(a.Seed)
 	}
-	return value.NewList(pyrandom.Sample(pyrandom.New(seed), items, a.Count)...), nil
+	return value.NewList(pyrandom.Sample(pyrandom.NewAsSalt(seed), items, a.Count)...), nil
 }

@@ -5,12 +5,27 @@ import (
 	"strings"
 
 	"pinch/internal/value"
+	"pinch/render/jinja"
 	"pinch/render/yaml"
 )
 
 // Print is the text of a container in {{ }}. It is Python's, except that a
 // dict's text with line breaks or tabs is quoted so that YAML reads it back.
-func Print(v value.Value) string { return value.Repr(withYAMLQuotes(v, nil)) }
+func Print(v value.Value) (string, error) {
+	quoted := withYAMLQuotes(v, nil)
+	return value.Repr(quoted), definedValues(quoted)
+}
+
+// definedValues checks a dict and the dicts in it. In a list, Salt prints "Undefined".
+func definedValues(v value.Value) error {
+	dict, _ := v.(*value.Dict)
+	for _, item := range dict.All() {
+		if err := definedValues(item); err != nil {
+			return err
+		}
+	}
+	return jinja.Defined(v)
+}
 
 // verbatim prints as it is.
 type verbatim string

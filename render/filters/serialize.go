@@ -15,8 +15,8 @@ import (
 func serializerFilters() []*jinja.Filter {
 	return []*jinja.Filter{
 		dataFilter("yaml", "The value as YAML.", yamlFilter),
-		dataFilter("json", "The value as JSON.", jsonFilter),
-		dataFilter("tojson", "The value as JSON that is safe in HTML and in single quotes.", toJSONFilter),
+		dataFilter("json", "The value as JSON.", jsonFilter).WithShortcut(appendSimpleJSON),
+		dataFilter("tojson", "The value as JSON that is safe in HTML and in single quotes.", toJSONFilter).WithShortcut(appendSimpleJSON),
 		dataFilter("python", "The value as Python source.", func(_ *jinja.State, v value.Value, _ *call.NoArgs) (value.Value, error) {
 			return jinja.Markup(pprint.Format(v)), nil
 		}),
@@ -108,9 +108,18 @@ type jsonArgs struct {
 }
 
 func jsonFilter(_ *jinja.State, v value.Value, a *jsonArgs) (value.Value, error) {
-	var buffer [256]byte
-	text, err := json.Append(buffer[:0], v, json.Options{SortKeys: a.SortKeys, Indent: a.Indent.Text})
+	text, err := json.Dump(v, json.Options{SortKeys: a.SortKeys, Indent: a.Indent.Text})
 	return jinja.Markup(text), err
+}
+
+// appendSimpleJSON quotes text that neither json nor tojson would escape.
+func appendSimpleJSON(out []byte, text string) []byte {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' || c == '<' || c == '>' || c == '&' || c == '\'' {
+			return nil
+		}
+	}
+	return append(append(append(out, '"'), text...), '"')
 }
 
 type toJSONArgs struct {

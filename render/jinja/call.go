@@ -15,6 +15,10 @@ type arguments struct {
 	morePositional, moreKeywords expr
 }
 
+func (a *arguments) isEmpty() bool {
+	return a.positional == nil && a.keywords == nil && a.morePositional == nil && a.moreKeywords == nil
+}
+
 type keyword struct {
 	name  value.Value
 	value expr
@@ -190,6 +194,10 @@ func (e *filterExpr) eval(f *frame) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	return e.applyTo(f, v)
+}
+
+func (e *filterExpr) applyTo(f *frame, v value.Value) (_ value.Value, err error) {
 	var args call.Args
 	bound := e.bound
 	if bound == nil {

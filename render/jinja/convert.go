@@ -44,15 +44,19 @@ func Items(v value.Value) ([]value.Value, error) {
 	case *dictView:
 		return v.items(), nil
 	case value.Iterable:
-		var items []value.Value
-		for item := range v.Iterate() {
-			if items = append(items, item); len(items) > MaxItems {
-				return nil, CheckItems(len(items), 1)
-			}
-		}
-		return items, nil
+		return collect(v)
 	}
 	return nil, wrongType("something to loop over", v)
+}
+
+func collect(v value.Iterable) (items []value.Value, err error) {
+	for item := range v.Iterate() {
+		items = append(items, item)
+		if err = CheckItems(len(items), 1); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
 }
 
 // sequenceItems returns the items of what has positions and is not text.

@@ -45,6 +45,11 @@ func (e *nameExpr) local(f *frame) value.Value {
 }
 
 func (e *nameExpr) eval(f *frame) (value.Value, error) {
+	if len(e.addresses) > 0 && e.addresses[0].up == 0 {
+		if v := f.slots[e.addresses[0].slot]; v != nil {
+			return v, nil
+		}
+	}
 	v := e.local(f)
 	if v == nil && !e.hidesContext {
 		v = f.lookup(e.name)

@@ -1,7 +1,9 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"pinch/internal/value"
@@ -48,6 +50,9 @@ func sortFilter(s *State, items []value.Value, a *sortArgs) (value.Value, error)
 			parts[i], err = keys[i](item)
 			parts[i] = orderable(parts[i])
 		}
+		if err == nil && len(items) > 1 {
+			err = Defined(parts[0])
+		}
 		return parts, err
 	})
 	return value.NewList(sorted...), err
@@ -64,6 +69,9 @@ func dictsortFilter(_ *State, v value.Value, a *dictsortArgs) (value.Value, erro
 	if !ok {
 		return nil, wrongType("a dictionary", v)
 	}
+	if pairs, ok := sortedByTextKey(dict, a); ok {
+		return value.NewList(pairs...), nil
+	}
 	side := 0
 	if a.By == "value" {
 		side = 1
@@ -73,6 +81,33 @@ func dictsortFilter(_ *State, v value.Value, a *dictsortArgs) (value.Value, erro
 	part := func(pair value.Value) (value.Value, error) { return pair.(value.Tuple)[side], nil }
 	sorted, err := sortedBy(pairs(dict), a.Reverse, folded(part, a.CaseSensitive))
 	return value.NewList(sorted...), err
+}
+
+// sortedByTextKey is the usual dictsort, which needs no general comparison.
+func sortedByTextKey(dict *value.Dict, a *dictsortArgs) ([]value.Value, bool) {
+	if a.By != "key" || a.Reverse {
+		return nil, false
+	}
+	type entry struct {
+		key      string
+		position int
+	}
+	unsorted, entries := pairs(dict), make([]entry, 0, 64)
+	for i, pair := range unsorted {
+		key, ok := pair.(value.Tuple)[0].(value.String)
+		if !ok {
+			return nil, false
+		}
+		if entries = append(entries, entry{string(key), i}); !a.CaseSensitive {
+			entries[i].key = strings.ToLower(string(key))
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(strings.Compare(a.key, b.key), a.position-b.position) })
+	sorted := make([]value.Value, len(entries))
+	for i, e := range entries {
+		sorted[i] = unsorted[e.position]
+	}
+	return sorted, true
 }
 
 func uniqueFilter(s *State, items []value.Value, a *keyArgs) (value.Value, error) {
@@ -126,6 +161,9 @@ func groupbyFilter(s *State, items []value.Value, a *groupbyArgs) (value.Value, 
 	var previous value.Value
 	for _, item := range items {
 		current, _ := key(item) // Sorting has read every key already.
+		if err := Defined(current); err != nil {
+			return nil, err
+		}
 		if members == nil || !value.Equal(current, previous) {
 			grouper, _ := exact(item)
 			members, previous = value.NewList(), current

@@ -41,8 +41,8 @@ func textFilters() []*Filter {
 	return []*Filter{
 		fallback, fallback.Alias("d"),
 		caseFilter("string", "The value as text.", func(s string) string { return s }),
-		caseFilter("lower", "The text in lower case.", strings.ToLower),
-		caseFilter("upper", "The text in upper case.", upper),
+		caseFilter("lower", "The text in lower case.", strings.ToLower).WithShortcut(shiftASCII('A', 'a')),
+		caseFilter("upper", "The text in upper case.", upper).WithShortcut(shiftASCII('a', 'A')),
 		caseFilter("capitalize", "The text in lower case, with a capital first.", Capitalize),
 		TextFilter("title", "The text with a capital at the start of each word.", titleFilter),
 		NewFilter("trim", "The text without whitespace at its ends.", trimFilter),
@@ -62,6 +62,22 @@ func textFilters() []*Filter {
 			}
 			return value.String(pprint.Format(v)), nil
 		}).Lenient(),
+	}
+}
+
+// shiftASCII changes the case of text that is all ASCII.
+func shiftASCII(from, to byte) func([]byte, string) []byte {
+	return func(out []byte, text string) []byte {
+		out = append(out, text...)
+		added := out[len(out)-len(text):]
+		for i, c := range added {
+			if c >= utf8.RuneSelf {
+				return nil
+			} else if c-from <= 'z'-'a' {
+				added[i] = c - from + to
+			}
+		}
+		return out
 	}
 }
 

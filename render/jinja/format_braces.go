@@ -115,7 +115,7 @@ func step(path string) (name, rest string) {
 
 func (f *braceFormatter) lookup(path string) (value.Value, error) {
 	name, path := step(path)
-	v, err := f.argument(name)
+	v, err := f.argument(name, path == "")
 	for path != "" && err == nil {
 		if path[0] == '.' {
 			name, path = step(path[1:])
@@ -135,21 +135,22 @@ func pathKey(name string) value.Value {
 	return value.String(name)
 }
 
-func (f *braceFormatter) argument(name string) (value.Value, error) {
+// argument finds what a field starts with. The field isWhole if no path follows.
+func (f *braceFormatter) argument(name string, isWhole bool) (value.Value, error) {
 	if !all(name, isDigit) {
 		if v := f.Keywords.Get(name); v != nil {
 			return v, nil
 		}
 		return nil, fmt.Errorf("the format needs the argument '%s'", name)
 	}
-	if name == "" && f.next < 0 || name != "" && f.next > 0 {
-		return nil, errors.New("a format cannot mix {} with {0}")
-	}
 	position, _ := leadingNumber(name)
-	if name == "" {
+	switch {
+	case name == "" && f.next < 0, name != "" && isWhole && f.next > 0:
+		return nil, errors.New("a format cannot mix {} with {0}")
+	case name == "":
 		position = f.next
 		f.next++
-	} else {
+	case isWhole:
 		f.next = -1
 	}
 	if f.arg(position) == nil {

@@ -49,7 +49,7 @@ func parseFormatSpec(text string) (formatSpec, error) {
 	if len(rest) > 1 && isDigit(rune(rest[1])) && take(".") != 0 {
 		spec.precision, rest = leadingNumber(rest)
 	}
-	if spec.verb = take("sbcdoxXneEfFgG%"); rest != "" {
+	if spec.verb = take("sbcdoxXneEfFgG%"); rest != "" || spec.grouping == ',' && strings.IndexByte("bcoxXn", spec.verb) >= 0 {
 		return spec, fmt.Errorf("'%s' is no format", text)
 	}
 	return spec, nil

@@ -108,7 +108,7 @@ type Options struct {
 	// Origins records where each part of the output was written.
 	Origins bool
 	// Print, if set, gives the text of a container in {{ }}.
-	Print func(value.Value) string
+	Print func(value.Value) (string, error)
 	// Suffix goes after the output.
 	Suffix string
 }

@@ -55,7 +55,8 @@ func (t Table) unknown(kind, name string) *diag.Error {
 type Filter struct {
 	call.Declaration
 
-	lenient bool
+	lenient  bool
+	shortcut func(out []byte, text string) []byte
 	// Binding is apart from running, so that constant arguments are bound once.
 	bind func(call.Args) (any, error)
 	run  func(s *State, v value.Value, bound any) (value.Value, error)
@@ -92,6 +93,13 @@ var noArguments = sync.OnceValue(func() *call.Func[struct{}, any] {
 // Lenient lets an undefined value reach the filter, and returns f.
 func (f *Filter) Lenient() *Filter {
 	f.lenient = true
+	return f
+}
+
+// WithShortcut lets "{{ text | filter }}" append to the output without making a
+// value, and returns f. The function gives nil for text that it leaves to the filter.
+func (f *Filter) WithShortcut(appendResult func(out []byte, text string) []byte) *Filter {
+	f.shortcut = appendResult
 	return f
 }
 

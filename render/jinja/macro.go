@@ -159,18 +159,24 @@ func (m *macro) bindArguments(f *frame, args call.Args) error {
 }
 
 func (m *macro) fillDefaults(f *frame) (err error) {
+	// A default that reads a parameter which is still missing does not see the variable outside.
+	var pending []int
 	for i, fallback := range m.defaults {
-		switch {
-		case f.slots[i] != nil:
-		case fallback == nil:
-			f.slots[i] = f.undefined(m.offset, "the macro '"+m.name+"' was not given its argument '"+m.parameters[i]+"'")
-		default:
-			// A default that names its own parameter does not see the variable outside.
-			if n, ok := fallback.(*nameExpr); ok && n.name == m.parameters[i] {
-				f.slots[i] = f.undefined(n.offset, "'"+n.name+"' is undefined")
-			} else if f.slots[i], err = fallback.eval(f); err != nil {
-				return err
-			}
+		if f.slots[i] != nil {
+			continue
+		}
+		if constant, ok := fallback.(*constExpr); ok {
+			f.slots[i] = constant.value
+			continue
+		}
+		f.slots[i] = f.undefined(m.offset, "the macro '"+m.name+"' was not given its argument '"+m.parameters[i]+"'")
+		if fallback != nil {
+			pending = append(pending, i)
+		}
+	}
+	for _, i := range pending {
+		if f.slots[i], err = m.defaults[i].eval(f); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -101,8 +101,10 @@ func (p *parser) endTag() { p.expectKind(tokenBlockEnd, "the end of the tag") }
 
 func (p *parser) unexpected(expected string) {
 	err := p.errorAt(p.peek(), "expected %s, not %s", expected, p.peek())
-	if near := p.source.Text[max(p.peek().offset-1, 0):]; strings.HasPrefix(near, "{{") || len(near) > 1 && strings.HasPrefix(near[1:], "{{") {
-		err.WithHint("inside a tag, write a variable without {{ }}")
+	for i := min(p.at+1, len(p.tokens)-1); i > 0 && p.tokens[i-1].kind >= tokenName; i-- {
+		if p.tokens[i-1].is("{") && p.tokens[i].is("{") {
+			err.WithHint("inside a tag, write a variable without {{ }}")
+		}
 	}
 	panic(syntaxError{err})
 }
@@ -165,7 +167,7 @@ func (p *parser) body(opener token, ends ...string) (body []statement, end token
 			}
 			body = append(body, &textStmt{t.offset, t.text})
 		case tokenVariableStart:
-			body = append(body, &printStmt{p.peek().offset, p.tuple(p.expression)})
+			body = append(body, newPrint(p.peek().offset, p.tuple(p.expression)))
 			p.expectKind(tokenVariableEnd, "the end of the expression")
 		case tokenBlockStart:
 			tag := p.expectKind(tokenName, "the name of a tag")

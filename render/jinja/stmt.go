@@ -31,6 +31,10 @@ func (s *printStmt) exec(f *frame) error {
 	if err != nil {
 		return err
 	}
+	return s.print(f, v)
+}
+
+func (s *printStmt) print(f *frame, v value.Value) error {
 	text, err := f.printed(v)
 	if err != nil {
 		return f.place(s.offset, err)
@@ -39,6 +43,41 @@ func (s *printStmt) exec(f *frame) error {
 		text = escapeHTML(text)
 	}
 	return f.write(s.offset, text, false)
+}
+
+func newPrint(offset int, e expr) statement {
+	if last, ok := e.(*filterExpr); ok && last.filter.shortcut != nil && last.arguments.isEmpty() {
+		return &shortcutStmt{printStmt{offset, e}, last}
+	}
+	return &printStmt{offset, e}
+}
+
+// shortcutStmt prints an expression whose last filter has a shortcut.
+type shortcutStmt struct {
+	printStmt
+
+	last *filterExpr
+}
+
+func (s *shortcutStmt) exec(f *frame) error {
+	out := f.out
+	if out.muted || out.tracked || f.autoescape {
+		return s.printStmt.exec(f)
+	}
+	v, err := s.last.subject.eval(f)
+	if err != nil {
+		return err
+	}
+	if text, ok := v.(value.String); ok && len(out.text)+len(text) < MaxText {
+		if longer := s.last.filter.shortcut(out.text, string(text)); longer != nil {
+			out.text = longer
+			return nil
+		}
+	}
+	if v, err = s.last.applyTo(f, v); err != nil {
+		return err
+	}
+	return s.print(f, v)
 }
 
 func (f *frame) printed(v value.Value) (string, error) {
@@ -50,7 +89,7 @@ func (f *frame) printed(v value.Value) (string, error) {
 			if err := CheckPrintable(v); err != nil {
 				return "", err
 			}
-			return f.Print(v), nil
+			return f.Print(v)
 		}
 	}
 	return Text(v)

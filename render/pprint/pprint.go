@@ -124,7 +124,7 @@ func (p *printer) text(text string, indent, closers int) {
 	var literals []string
 	for rest := text; rest != ""; {
 		end := 0
-		for end < len(rest) && !strings.HasSuffix(rest[:end], "\n") {
+		for end < len(rest) && !endsLine(rest[:end]) {
 			next, room := end+wordLength(rest[end:]), width-indent
 			if next == len(rest) {
 				room -= closers
@@ -149,6 +149,18 @@ func (p *printer) text(text string, indent, closers int) {
 // wordLength measures a word and the space after it, up to the end of its line.
 func wordLength(text string) int {
 	rest := strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsSpace(r) })
-	rest = strings.TrimLeftFunc(rest, func(r rune) bool { return unicode.IsSpace(r) && r != '\n' })
-	return len(text) - len(strings.TrimPrefix(rest, "\n"))
+	rest = strings.TrimLeftFunc(rest, func(r rune) bool { return unicode.IsSpace(r) && !isBreak(r) })
+	if r, size := utf8.DecodeRuneInString(rest); strings.HasPrefix(rest, "\r\n") {
+		rest = rest[2:]
+	} else if isBreak(r) {
+		rest = rest[size:]
+	}
+	return len(text) - len(rest)
+}
+
+func isBreak(r rune) bool { return strings.ContainsRune("\n\v\f\r\u0085\u2028\u2029", r) }
+
+func endsLine(text string) bool {
+	r, _ := utf8.DecodeLastRuneInString(text)
+	return isBreak(r)
 }

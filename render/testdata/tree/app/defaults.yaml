@@ -1,0 +1,2 @@
+z: 1
+items: [a, {{ grains.os }}]
