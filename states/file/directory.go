@@ -108,7 +108,7 @@ func (a *directoryArgs) create(c *state.Context, want owner.Owner, predicted *va
 		},
 		Apply: func(w system.Writer) (state.Result, error) {
 			if lacksParent && !a.Makedirs {
-				return state.Fail("No directory to create %s in", path), nil
+				return state.Fail("No directory to create %s in", path).With(predicted), nil
 			}
 			if err := o.clear(w); err != nil {
 				return state.Result{}, err

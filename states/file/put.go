@@ -175,6 +175,10 @@ func (g *goal) replaceLink(c *state.Context) (state.Result, error) {
 	changes := changed("diff", "Replace symbolic link with regular file")
 	if info, _ := files.Stat(c.Host, path); info.Is(files.Regular) {
 		attrs = attrs.Or(files.Attrs{Mode: new(info.Mode & 0o777)})
+		// What a planted link leads to cannot be read, and the link goes all the same.
+		if diff, _ := g.diff(c, files.ContentOf(c.Host, path, info)); diff != "" {
+			changes = changed("diff", diff)
+		}
 		g.owner.Describe(changes, info)
 	}
 	return c.Change(state.Change{

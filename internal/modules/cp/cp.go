@@ -71,7 +71,7 @@ func orElse(absent value.Value) func(string, error) (value.Value, error) {
 }
 
 // deliver writes content to dest, into it if it is a folder, or with no dest into the cache.
-func deliver(c *minion.Context, from *source.File, dest string, makedirs bool) (string, error) {
+func deliver(c *minion.Context, from *source.File, dest string, makedirs bool, attrs files.Attrs) (string, error) {
 	if dest == "" {
 		return from.Cache(c)
 	}
@@ -85,7 +85,7 @@ func deliver(c *minion.Context, from *source.File, dest string, makedirs bool) (
 				return "", err
 			}
 		}
-		return dest, files.Write(w, dest, from.Content, files.Attrs{})
+		return dest, files.Write(w, dest, from.Content, attrs)
 	})
 }
 
@@ -97,7 +97,7 @@ func copyTo(c *minion.Context, spec source.Spec, dest string, makedirs bool) (st
 	if dest != "" {
 		defer from.Discard(c)
 	}
-	return deliver(c, from, dest, makedirs)
+	return deliver(c, from, dest, makedirs, files.Attrs{})
 }
 
 type nameArgs struct {
@@ -182,7 +182,7 @@ func getTemplate(c *minion.Context, a *struct {
 		a.Dest = source.InCache(c, "extrn_files", c.Saltenv, name)
 		return value.String(a.Dest), source.Store(c, a.Dest, from.Content)
 	}
-	return orElse(nil)(deliver(c, from, a.Dest, a.Makedirs))
+	return orElse(nil)(deliver(c, from, a.Dest, a.Makedirs, files.Attrs{}.WithMode(0o600)))
 }
 
 func getDir(c *minion.Context, a *struct {
@@ -201,7 +201,7 @@ func getDir(c *minion.Context, a *struct {
 		switch {
 		case err != nil:
 		case e.IsFile():
-			_, err = deliver(c, source.Served("", &e.File), dest, true)
+			_, err = deliver(c, source.Served("", &e.File), dest, true, files.Attrs{})
 			copies.Append(value.String(dest))
 		case e.IsDir():
 			_, err = system.Write(c.Host, func(w system.Writer) (bool, error) { return true, files.MakeDirs(w, dest, files.Attrs{}) })
