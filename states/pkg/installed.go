@@ -165,7 +165,9 @@ func (in *installation) preview() (state.Result, error) {
 	}
 	for _, t := range in.missing {
 		version := offers[t.Name].Candidate
-		if t.Version != "" {
+		if strings.ContainsAny(t.Version, "<>") {
+			version = ""
+		} else if t.Version != "" {
 			version, _ = in.Match(offers[t.Name].Versions, t.Version, in.IgnoreEpoch)
 		}
 		result.Changes.Set(t.Name, change("", cmp.Or(version, "installed")))

@@ -118,7 +118,13 @@ func (s *System) track(w system.Writer, change func() error) (installed, remnant
 	if err != nil {
 		return nil, nil, errors.Join(failure, err)
 	}
-	return differences(before.Installed, after.Installed), differences(before.Remnants, after.Remnants), failure
+	installed = differences(before.Installed, after.Installed)
+	for _, name := range slices.Sorted(maps.Keys(before.Broken)) {
+		if after.Broken[name] == nil && after.Installed[name] == nil {
+			installed.Set(name, Change(before.Broken[name], nil))
+		}
+	}
+	return installed, differences(before.Remnants, after.Remnants), failure
 }
 
 func differences(before, after map[string][]string) *value.Dict {
@@ -136,7 +142,11 @@ func differences(before, after map[string][]string) *value.Dict {
 
 // Change is the record of one package's change of versions.
 func Change(before, after []string) *value.Dict {
-	return value.NewDict().Set("old", value.String(strings.Join(before, ","))).Set("new", value.String(strings.Join(after, ",")))
+	record := value.NewDict()
+	if after == nil { // Salt's order of keys.
+		record.Set("new", value.None)
+	}
+	return record.Set("old", value.String(strings.Join(before, ","))).Set("new", value.String(strings.Join(after, ",")))
 }
 
 // RefreshAll refreshes the indexes after a change of repositories. opts is the configuration.

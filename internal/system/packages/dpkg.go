@@ -51,7 +51,7 @@ func parseDpkg(data []byte) *dpkgStatus {
 			}
 		}
 	}
-	db.Installed, db.Remnants = make(map[string][]string, len(entries)), map[string][]string{}
+	db.Inventory = Inventory{make(map[string][]string, len(entries)), map[string][]string{}, map[string][]string{}}
 	for _, e := range entries {
 		db.add(e)
 	}
@@ -75,10 +75,7 @@ func (db *dpkgStatus) add(e dpkgEntry) {
 	case "config-files":
 		db.Remnants[e.name] = []string{e.version}
 	case "half-installed", "unpacked", "half-configured":
-		if db.Broken == nil {
-			db.Broken = map[string]bool{}
-		}
-		db.Broken[e.name] = true
+		db.Broken[e.name] = []string{e.version}
 	}
 }
 

@@ -49,7 +49,7 @@ type Inventory struct {
 	// Remnants are removed packages whose configuration is still there.
 	Remnants map[string][]string
 	// Broken are packages whose installation or removal stopped half way.
-	Broken map[string]bool
+	Broken map[string][]string
 }
 
 // Offer is what the repositories have of a package.
@@ -130,5 +130,5 @@ func (i *Inventory) Versions(h *system.Host, name string) []string {
 func (i *Inventory) Removable(h *system.Host, name string, purge bool) bool {
 	fact, foreseen := system.Expected[expected](h.Forecast, name)
 	remains := purge && !fact.purged && i.Remnants[name] != nil
-	return i.Versions(h, name) != nil || remains || i.Broken[name] && !foreseen
+	return i.Versions(h, name) != nil || remains || i.Broken[name] != nil && !foreseen
 }

@@ -1,0 +1,56 @@
+package repos
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"github.com/ProtonMail/go-crypto/openpgp/armor"
+)
+
+func TestStanzaEditKeepsTheRest(t *testing.T) {
+	const key = "Signed-By:\n -----BEGIN PGP PUBLIC KEY BLOCK-----\n .\n abc\n"
+	text := "# First\nTypes: deb\nURIs: file:/a\nSuites: one\n\n\ntypes: deb\n# Inside\nURIs:  file:/b\nSuites: one two\nComponents: main\n" + key + "X-Own: kept"
+	sources := &aptSources{parseEntries("x.sources", text), map[string]string{"x.sources": text}}
+	found := sources.find(parseLine("deb file:/b/ two main"))
+	want := strings.Replace(text, "one two", "one", 1) + "\n"
+	if got := sources.replace(found, found.lessSuite("two")).text; got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestFindPrefersTheLiveLine(t *testing.T) {
+	text := "# deb file:/a one main\r\ndeb [ arch=amd64 ] file:/a one main # why\r\n"
+	found := (&aptSources{entries: parseEntries("x.list", text)}).find(parseLine("deb file:/a one main"))
+	if got := found.line(); got != "deb [arch=amd64] file:/a one main # why" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestDearmorJoinsKeys(t *testing.T) {
+	var armored bytes.Buffer
+	for _, packet := range []string{"\x99first", "\x99second"} {
+		block, err := armor.Encode(&armored, "PGP PUBLIC KEY BLOCK", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := block.Write([]byte(packet)); err != nil || block.Close() != nil {
+			t.Fatal("cannot write the key")
+		}
+		armored.WriteString("\n")
+	}
+	for _, text := range []string{armored.String(), strings.ReplaceAll(armored.String(), "\n", "\r\n")} {
+		if got, err := dearmor(text); got != "\x99first\x99second" || err != nil {
+			t.Errorf("got %q, %v", got, err)
+		}
+	}
+}
+
+func TestSettingKeepsItsPlace(t *testing.T) {
+	s := parseSections("x.repo", "# Top\n[a]\nbaseurl=one\n  two\n# Note\nenabled = 1\n\n[b]\nbaseurl=three")[0]
+	s.set("baseurl", "=", "new")
+	s.set("gpgkey", "=", "k1\nk2")
+	if got, want := s.text(), "# Top\n[a]\nbaseurl=new\n# Note\nenabled = 1\ngpgkey=k1\n k2\n\n[b]\nbaseurl=three"; got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
