@@ -5,11 +5,8 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"pinch/internal/call"
 	"pinch/internal/source"
@@ -145,18 +142,11 @@ func (r *copier) unsettled(items []planned) (rest []planned) {
 		return items
 	}
 	settled := make([]bool, len(items))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), 8) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
-				from := source.Served("", &items[i].File)
-				info, same, _ := files.Compare(r.c.Host, items[i].path, from.Content)
-				settled[i] = same && r.ownerOf(from).Unmet(info).IsZero()
-			}
-		})
-	}
-	workers.Wait()
+	files.OnAllCores(len(items), func(i int) {
+		from := source.Served("", &items[i].File)
+		info, same, _ := files.Compare(r.c.Host, items[i].path, from.Content)
+		settled[i] = same && r.ownerOf(from).Unmet(info).IsZero()
+	})
 	for i, item := range items {
 		if !settled[i] {
 			rest = append(rest, item)

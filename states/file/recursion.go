@@ -62,6 +62,7 @@ type treeChanges struct {
 	byPath, last *value.Dict
 	// described saves making a dict for each of many files that change alike.
 	described map[files.Attrs]*value.Dict
+	latest    files.Attrs
 }
 
 func (t *treeChanges) note(path string, want owner.Owner, info *files.Info, follow bool) {
@@ -74,7 +75,10 @@ func (t *treeChanges) note(path string, want owner.Owner, info *files.Info, foll
 		t.described[unmet] = want.Describe(value.NewDict(), info)
 	}
 	t.byPath.Set(path, t.described[unmet])
-	t.last.Update(t.described[unmet])
+	if unmet != t.latest {
+		t.latest = unmet
+		t.last.Update(t.described[unmet])
+	}
 }
 
 func (a *directoryArgs) noteInside(h *system.Host, t *treeChanges, want owner.Owner) error {

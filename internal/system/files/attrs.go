@@ -2,8 +2,6 @@ package files
 
 import (
 	"errors"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"time"
 
@@ -19,65 +17,27 @@ func SetAttrs(_ system.Writer, path string, attrs Attrs) error {
 	return at(setAttrsAction, path, true, func(p *place) error { return p.setAttrs(attrs) })
 }
 
-// Update is one change of owner or mode.
-type Update struct {
-	Path string
-	Attrs
-	// Follow changes the target of a symlink, not the link.
-	Follow bool
-}
-
-// ApplyUpdates makes many changes, given in the order of Walk. It goes from
-// the last to the first, so a folder gets its new owner only after its content.
-func ApplyUpdates(w system.Writer, updates []Update) error {
-	var open *place
-	var openFolder string
-	defer func() {
-		if open != nil {
-			open.close()
-		}
-	}()
-	for _, u := range slices.Backward(updates) {
-		folder, name := filepath.Split(u.Path)
-		var err error
-		if open != nil && folder == openFolder && name != "" && !u.Follow {
-			open.name, open.path = name, u.Path
-			open.info, err = statAt(open.folder, name)
-		} else if err = interrupted(w.Host()); err == nil {
-			if open != nil {
-				open.close()
-			}
-			if open, err = locate(u.Path, u.Follow); u.Follow || name == "" {
-				folder = ""
-			}
-			openFolder = folder
-		}
-		if err == nil {
-			err = open.setAttrs(u.Attrs)
-		}
-		if err != nil && !IsAbsent(err) {
-			return failed(setAttrsAction, u.Path, err)
-		}
-	}
-	return nil
-}
-
 func (p *place) setAttrs(attrs Attrs) error {
 	if p.info == nil {
 		return unix.ENOENT
 	}
-	unmet := attrs.Unmet(p.info)
-	if unmet.IsZero() {
+	if attrs.Unmet(p.info).IsZero() {
 		return nil
-	}
-	if err := p.checkHardLink(); err != nil {
-		return err
 	}
 	fd, err := p.openSame(pathOnly)
 	if err != nil {
 		return err
 	}
 	defer unix.Close(fd)
+	return p.setAttrsOf(fd, attrs)
+}
+
+// setAttrsOf changes the file that fd holds and p.info describes.
+func (p *place) setAttrsOf(fd int, attrs Attrs) error {
+	unmet := attrs.Unmet(p.info)
+	if err := p.checkHardLink(); err != nil {
+		return err
+	}
 	if unmet.changesOwner() {
 		// The new owner or group must not hold the old rights, even for an instant.
 		if unmet.Mode != nil {

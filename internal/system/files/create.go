@@ -58,7 +58,7 @@ func (p *place) make(h *system.Host, attrs Attrs, widest Mode, create func(mode 
 		_ = p.unlink()
 		return err
 	}
-	flushLater(h, p, false)
+	flushLater(h, p, 0)
 	return nil
 }
 
@@ -107,7 +107,7 @@ func HardLink(w system.Writer, target, path string) error {
 
 // swapIn has create make p, under another name first if p exists.
 func (p *place) swapIn(h *system.Host, create func(name string) error) error {
-	flushLater(h, p, false)
+	flushLater(h, p, 0)
 	if p.info == nil {
 		return create(p.name)
 	}

@@ -2,7 +2,9 @@ package files
 
 import (
 	"errors"
+	"maps"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -17,30 +19,46 @@ const mostSingleFlushes = 64
 // unflushed is what the process wrote and has not yet forced to disk. A new
 // file destroys nothing if the power fails, so it can wait for the end.
 type unflushed struct {
-	mu      sync.Mutex
-	files   []string
+	mu sync.Mutex
+	// files has the inode of each new file.
+	files   map[string]uint64
 	folders map[string]bool
 }
 
-// flushLater notes that the folder of p changed, and whether p itself is unflushed.
-func flushLater(h *system.Host, p *place, itself bool) {
-	u := system.Shared(h, func() *unflushed { return &unflushed{} })
+// flushLater notes that the folder of p changed and, unless newInode is 0, that p is unflushed too.
+func flushLater(h *system.Host, p *place, newInode uint64) {
+	u := unflushedOf(h)
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.folders == nil {
-		u.folders = map[string]bool{}
+		u.files, u.folders = map[string]uint64{}, map[string]bool{}
 		h.AtExit(u.flush)
 	}
 	u.folders[filepath.Dir(p.path)] = true
-	if itself && len(u.files) <= mostSingleFlushes {
-		u.files = append(u.files, p.path)
+	if newInode != 0 {
+		u.files[p.path] = newInode
 	}
+}
+
+// holdsOldData reports whether replacing p would destroy bytes that are safely on disk.
+func holdsOldData(h *system.Host, p *place) bool {
+	if p.info == nil {
+		return false
+	}
+	u := unflushedOf(h)
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return u.files[p.path] != p.info.Inode
+}
+
+func unflushedOf(h *system.Host) *unflushed {
+	return system.Shared(h, func() *unflushed { return &unflushed{} })
 }
 
 func (u *unflushed) flush() error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	paths, force := u.files, unix.Fsync
+	paths, force := slices.Collect(maps.Keys(u.files)), unix.Fsync
 	if len(u.files)+len(u.folders) > mostSingleFlushes {
 		paths, force = nil, syncEachDeviceOnce()
 	}

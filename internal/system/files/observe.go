@@ -168,27 +168,3 @@ func readNames(folder int) (names []string, err error) {
 	}
 }
 
-// Walk visits all that lies under a folder, each folder before its content,
-// and follows no symlink below root. visit says whether to enter a folder, and
-// the entries of root have depth 1.
-func Walk(h *system.Host, root string, visit func(e Entry, depth int) (enter bool)) error {
-	return walk(h, root, 1, visit)
-}
-
-func walk(h *system.Host, folder string, depth int, visit func(Entry, int) bool) error {
-	if err := interrupted(h); err != nil {
-		return err
-	}
-	entries, err := ReadDir(h, folder)
-	if err != nil && (depth == 1 || !IsAbsent(err)) {
-		return err
-	}
-	for _, e := range entries {
-		if visit(e, depth) && e.Kind == Folder {
-			if err := walk(h, e.Path, depth+1, visit); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}

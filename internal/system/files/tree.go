@@ -74,7 +74,7 @@ func (p *place) removeAll(h *system.Host) error {
 func Rename(w system.Writer, from, to string) error {
 	err := at("move", from, false, func(source *place) error {
 		return at("create", to, false, func(p *place) error {
-			flushLater(w.Host(), p, false)
+			flushLater(w.Host(), p, 0)
 			return unix.Renameat(source.folder, source.name, p.folder, p.name)
 		})
 	})

@@ -102,10 +102,17 @@ func replace(h *system.Host, p *place, content Content, o Options, inherits bool
 	if err := finish(p, temp, name, attrs.Mode, o.Modified); err != nil {
 		return err
 	}
+	unflushed := info.Inode
+	if holdsOldData(h, p) {
+		unflushed, err = 0, unix.Fsync(int(temp))
+	}
+	if err != nil {
+		return err
+	}
 	if err := unix.Renameat(p.folder, name, p.folder, p.name); err != nil {
 		return markIf(err, unix.EBUSY, unix.EXDEV)
 	}
-	flushLater(h, p, p.info == nil)
+	flushLater(h, p, unflushed)
 	return nil
 }
 
@@ -119,9 +126,6 @@ func finish(p *place, temp descriptor, name string, mode *Mode, modified time.Ti
 		if err := setTimes(p.folder, name, modified, modified); err != nil {
 			return err
 		}
-	}
-	if p.info != nil {
-		return unix.Fsync(int(temp))
 	}
 	// A network file system reports a failed write only when a descriptor closes.
 	twin, err := unix.FcntlInt(uintptr(temp), unix.F_DUPFD_CLOEXEC, 0)

@@ -1,0 +1,113 @@
+package files
+
+import (
+	"cmp"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"pinch/internal/system"
+)
+
+// Update is one change of owner or mode.
+type Update struct {
+	Path string
+	Attrs
+	// Follow changes the target of a symlink, not the link.
+	Follow bool
+}
+
+// ApplyUpdates makes many changes, given in the order of Walk. A folder gets
+// its new owner only after its content, and what has vanished is passed over.
+func ApplyUpdates(w system.Writer, updates []Update) error {
+	// A batch has neighbours in one folder, which is opened once for them all.
+	var batches [][]Update
+	var singles []Update
+	start := 0
+	for i, u := range updates {
+		var next Update
+		if i+1 < len(updates) {
+			next = updates[i+1]
+		}
+		folder, name := filepath.Split(u.Path)
+		nextFolder, _ := filepath.Split(next.Path)
+		switch {
+		case u.Follow || name == "" || Within(u.Path, next.Path):
+			batches, singles, start = append(batches, updates[start:i]), append(singles, u), i+1
+		case folder != nextFolder:
+			batches, start = append(batches, updates[start:i+1]), i+1
+		}
+	}
+	batches = append(batches, updates[start:])
+	failures := make([]error, len(batches))
+	OnAllCores(len(batches), func(i int) { failures[i] = applyBatch(w.Host(), batches[i]) })
+	if err := cmp.Or(failures...); err != nil {
+		return err
+	}
+	for _, u := range slices.Backward(singles) {
+		if err := unlessAbsent(at(setAttrsAction, u.Path, u.Follow, func(p *place) error { return p.setAttrs(u.Attrs) })); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func applyBatch(h *system.Host, batch []Update) error {
+	if err := interrupted(h); err != nil || len(batch) == 0 {
+		return err
+	}
+	p, err := locate(batch[0].Path, false)
+	if err != nil {
+		return unlessAbsent(failed(setAttrsAction, batch[0].Path, err))
+	}
+	defer p.close()
+	home, _ := statAt(p.folder, "")
+	// In a folder that no other user can write to, nothing is planted or swapped.
+	closed := home != nil && trusted(home.UID) && home.Mode&0o022 == 0
+	for _, u := range batch {
+		p.name, p.path = filepath.Base(u.Path), u.Path
+		if uid, gid := u.ids(); closed && u.Mode == nil {
+			err = unix.Fchownat(p.folder, p.name, uid, gid, unix.AT_SYMLINK_NOFOLLOW)
+		} else {
+			err = p.setAttrsUnseen(u.Attrs)
+		}
+		if err = unlessAbsent(err); err != nil {
+			return failed(setAttrsAction, u.Path, err)
+		}
+	}
+	return nil
+}
+
+// setAttrsUnseen is setAttrs for a place that has not been described yet.
+func (p *place) setAttrsUnseen(attrs Attrs) error {
+	fd, err := unix.Openat(p.folder, p.name, pathOnly, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	if p.info, err = statAt(fd, ""); p.info == nil {
+		return err
+	}
+	return p.setAttrsOf(fd, attrs)
+}
+
+// OnAllCores calls work for each number below count, for work that is mostly system calls.
+func OnAllCores(count int, work func(i int)) {
+	const mostWorkers = 8
+	var next atomic.Int64
+	drain := func() {
+		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+			work(i)
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), mostWorkers, count) - 1 {
+		helpers.Go(drain)
+	}
+	drain()
+	helpers.Wait()
+}
