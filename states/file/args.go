@@ -56,7 +56,7 @@ func (a *ownerArgs) resolveWhole(c *state.Context) (owner.Owner, error) {
 }
 
 // windowsArgs have no effect on Linux.
-type windowsArgs struct {
+type windowsArgs struct { //nolint:unused // Binding reads its tags.
 	_ call.Ignored `arg:"win_owner=None"`
 	_ call.Ignored `arg:"win_perms=None"`
 	_ call.Ignored `arg:"win_deny_perms=None"`

@@ -31,8 +31,8 @@ type directoryArgs struct {
 	Force          bool                `arg:"force=False" doc:"Remove a file or symlink that is in the way."`
 	Backupname     string              `arg:"backupname=None" doc:"Where to move a file that is in the way."`
 	AllowSymlink   bool                `arg:"allow_symlink=True" doc:"Accept a symlink to a folder."`
-	windowsArgs
-	_ call.Strays `arg:"**kwargs"`
+	windowsArgs                        //nolint:unused // Binding reads its tags.
+	_              call.Strays         `arg:"**kwargs"`
 }
 
 func directory(c *state.Context, a *directoryArgs) (result state.Result, err error) {

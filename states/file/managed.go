@@ -33,12 +33,12 @@ type managedArgs struct {
 	writeArgs
 	checkArgs
 	labelArgs
-	IgnoreOrdering   bool     `arg:"ignore_ordering=False" doc:"A change that only moves lines triggers no requisite."`
-	IgnoreWhitespace bool     `arg:"ignore_whitespace=False" doc:"A change of the space around lines triggers no requisite."`
-	IgnoreComments   []string `arg:"ignore_comment_characters=None" doc:"A change after one of these marks triggers no requisite."`
-	windowsArgs
-	_     call.Ignored `arg:"env=None"`
-	Extra *value.Dict  `arg:"**kwargs" needs:"template" doc:"More variables for the template."`
+	IgnoreOrdering   bool         `arg:"ignore_ordering=False" doc:"A change that only moves lines triggers no requisite."`
+	IgnoreWhitespace bool         `arg:"ignore_whitespace=False" doc:"A change of the space around lines triggers no requisite."`
+	IgnoreComments   []string     `arg:"ignore_comment_characters=None" doc:"A change after one of these marks triggers no requisite."`
+	windowsArgs                   //nolint:unused // Binding reads its tags.
+	_                call.Ignored `arg:"env=None"`
+	Extra            *value.Dict  `arg:"**kwargs" needs:"template" doc:"More variables for the template."`
 }
 
 func managed(c *state.Context, a *managedArgs) (result state.Result, err error) {

@@ -31,11 +31,11 @@ type recurseArgs struct {
 	ForceSymlinks bool `arg:"force_symlinks=False" doc:"Replace a file that is in a symlink's way."`
 	writeArgs
 	labelArgs
-	windowsArgs
-	_     call.Ignored `arg:"keep_source=True"`
-	_     call.Ignored `arg:"makedirs=True"`
-	_     call.Ignored `arg:"env=None"`
-	Extra *value.Dict  `arg:"**kwargs" needs:"template" doc:"More variables for the templates."`
+	windowsArgs              //nolint:unused // Binding reads its tags.
+	_           call.Ignored `arg:"keep_source=True"`
+	_           call.Ignored `arg:"makedirs=True"`
+	_           call.Ignored `arg:"env=None"`
+	Extra       *value.Dict  `arg:"**kwargs" needs:"template" doc:"More variables for the templates."`
 }
 
 // copier carries out one file.recurse.
