@@ -10,15 +10,26 @@ import (
 
 func combiningFilters() []*jinja.Filter {
 	return []*jinja.Filter{
-		jinja.ListFilter("zip", "Tuples of the first items of some lists, of the second, and so on, as long as all last.", zipShortest),
-		jinja.ListFilter("zip_longest", "Like `zip`, but as long as any list lasts.", zipLongest),
-		jinja.ListFilter("compress", "The items whose partner in another list is true.", compress),
-		jinja.ListFilter("product", "Every tuple that has one item of each of some lists.", product),
+		itemsFilter("zip", "Tuples of the first items of some lists, of the second, and so on, as long as all last.", zipShortest),
+		itemsFilter("zip_longest", "Like `zip`, but as long as any list lasts.", zipLongest),
+		itemsFilter("compress", "The items whose partner in another list is true.", compress),
+		itemsFilter("product", "Every tuple that has one item of each of some lists.", product),
 		chooser("permutations", "Every ordered choice of items.", func(chosen []int, next int) bool { return !slices.Contains(chosen, next) }),
 		chooser("combinations", "Every unordered choice of items.", func(chosen []int, next int) bool { return next > chosen[len(chosen)-1] }),
 		chooser("combinations_with_replacement", "Every unordered choice in which an item may repeat.",
 			func(chosen []int, next int) bool { return next >= chosen[len(chosen)-1] }),
 	}
+}
+
+// itemsFilter is a dataFilter on the items of anything that can be looped over.
+func itemsFilter[A any](name, doc string, fn func(*jinja.State, []value.Value, *A) (value.Value, error)) *jinja.Filter {
+	return dataFilter(name, doc, func(s *jinja.State, v value.Value, args *A) (value.Value, error) {
+		items, err := jinja.Items(v)
+		if err != nil {
+			return nil, err
+		}
+		return fn(s, items, args)
+	})
 }
 
 type moreLists struct {
@@ -123,7 +134,7 @@ type choiceArgs struct {
 }
 
 func chooser(name, doc string, mayFollow func(chosen []int, next int) bool) *jinja.Filter {
-	return jinja.ListFilter(name, doc, func(_ *jinja.State, items []value.Value, a *choiceArgs) (value.Value, error) {
+	return itemsFilter(name, doc, func(_ *jinja.State, items []value.Value, a *choiceArgs) (value.Value, error) {
 		length := len(items)
 		if a.Length != nil {
 			length = *a.Length

@@ -60,6 +60,10 @@ func isMutable(v value.Value) bool {
 	return jinja.Is[*value.List](v) || jinja.Is[*value.Dict](v) || jinja.Is[*value.Set](v)
 }
 
+func isUnhashable(v value.Value) bool {
+	return isMutable(v) || v.TypeName() == "dict_keys" || v.TypeName() == "dict_items"
+}
+
 type traverseArgs struct {
 	Key       value.Value `arg:"key" doc:"The path."`
 	Fallback  value.Value `arg:"default=None" doc:"What to give where it leads nowhere."`
@@ -77,5 +81,5 @@ func toBool(v value.Value) bool {
 	if n, whole := value.AsBig(v); whole {
 		return n.Sign() > 0
 	}
-	return isMutable(v) && value.Truth(v)
+	return isUnhashable(v) && value.Truth(v)
 }

@@ -60,10 +60,7 @@ func distinct(items []value.Value) (kept []value.Value) {
 
 // collect gives a set if no input can change, as Salt does, and else a list.
 func collect(items []value.Value, inputs ...value.Value) value.Value {
-	isListLike := func(v value.Value) bool {
-		return isMutable(v) || v.TypeName() == "dict_keys" || v.TypeName() == "dict_items"
-	}
-	if slices.ContainsFunc(inputs, isListLike) || value.Hashable(value.Tuple(items)) != nil {
+	if slices.ContainsFunc(inputs, isUnhashable) || value.Hashable(value.Tuple(items)) != nil {
 		return value.NewList(distinct(items)...)
 	}
 	return value.NewSet(items...)

@@ -219,7 +219,7 @@ func dnsCheck(s *jinja.State, v value.Value, a *dnsCheckArgs) (value.Value, erro
 	for _, address := range addresses {
 		if connection, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(address.String(), a.Port)); err == nil {
 			best = address
-			connection.Close()
+			_ = connection.Close() // Nothing was sent.
 			break
 		}
 	}

@@ -62,9 +62,10 @@ func (f *braceFormatter) expand(format string, depth int) (string, error) {
 func closingBrace(text string) int {
 	open := 0
 	for i := range len(text) {
-		if text[i] == '{' {
+		switch text[i] {
+		case '{':
 			open++
-		} else if text[i] == '}' {
+		case '}':
 			if open--; open <= 0 {
 				return i
 			}

@@ -48,26 +48,32 @@ func (v *dictView) Iterate() iter.Seq[value.Value] { return slices.Values(v.item
 
 func (v *dictView) Repr() string {
 	items := value.NewList(v.items()...)
-	if holdsObject(items, 0) {
+	if isEndless(items) {
 		return v.TypeName() + "(...)"
 	}
 	return v.TypeName() + "(" + value.Repr(items) + ")"
 }
 
-// holdsObject reports whether data holds a view or a namespace, through which
-// printing could come back to where it began, or is too large to print.
-func holdsObject(v value.Value, depth int) bool {
-	if depth == 0 && CheckPrintable(v) != nil || depth > maxNesting {
-		return true
+// isEndless reports whether printing data would take too long, or never end.
+// value.Repr notices only the cycles that lead through no view or namespace.
+func isEndless(v value.Value) bool {
+	budget := MaxItems
+	var exceeds func(v value.Value, depth int) bool
+	exceeds = func(v value.Value, depth int) bool {
+		switch inner := v.(type) {
+		case *dictView:
+			v = inner.dict
+		case *namespace:
+			v = inner.attributes
+		}
+		items, _ := sequenceItems(v)
+		if dict, ok := v.(*value.Dict); ok {
+			items = pairs(dict)
+		}
+		budget -= len(items)
+		return budget < 0 || depth > maxNesting || slices.ContainsFunc(items, func(item value.Value) bool { return exceeds(item, depth+1) })
 	}
-	switch v := v.(type) {
-	case *dictView, *namespace:
-		return true
-	case *value.Dict:
-		return holdsObject(value.Tuple((&dictView{v, "values"}).items()), depth+1)
-	}
-	items, _ := sequenceItems(v)
-	return slices.ContainsFunc(items, func(item value.Value) bool { return holdsObject(item, depth+1) })
+	return exceeds(v, 0) || CheckPrintable(v) != nil
 }
 
 func (v *dictView) items() []value.Value {
@@ -143,7 +149,7 @@ func (*namespace) TypeName() string                        { return "Namespace" 
 func (n *namespace) Attr(name string) (value.Value, error) { return n.attributes.Get(name), nil }
 
 func (n *namespace) Repr() string {
-	if holdsObject(n.attributes, 0) {
+	if isEndless(n.attributes) {
 		return "<Namespace {...}>"
 	}
 	return "<Namespace " + value.Repr(n.attributes) + ">"
@@ -157,7 +163,7 @@ func (*group) Len() int                         { return 2 }
 func (g *group) Iterate() iter.Seq[value.Value] { return g.pair.Iterate() }
 
 func (g *group) Repr() string {
-	if holdsObject(g.pair, 0) {
+	if isEndless(g.pair) {
 		return "(...)"
 	}
 	return value.Repr(g.pair)

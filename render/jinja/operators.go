@@ -50,7 +50,7 @@ func unsupported(operator string, a, b value.Value) error {
 	err := diag.Errorf(diag.Pos{}, "'%s' does not work on %s and %s", operator, a.TypeName(), b.TypeName())
 	_, aIsText := asString(a)
 	if _, bIsText := asString(b); operator == "+" && (aIsText || bIsText) {
-		err.WithHint("'~' joins any two values as text")
+		err.Hint = "'~' joins any two values as text"
 	}
 	return err
 }

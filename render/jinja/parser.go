@@ -103,7 +103,7 @@ func (p *parser) unexpected(expected string) {
 	err := p.errorAt(p.peek(), "expected %s, not %s", expected, p.peek())
 	for i := min(p.at+1, len(p.tokens)-1); i > 0 && p.tokens[i-1].kind >= tokenName; i-- {
 		if p.tokens[i-1].is("{") && p.tokens[i].is("{") {
-			err.WithHint("inside a tag, write a variable without {{ }}")
+			err.Hint = "inside a tag, write a variable without {{ }}"
 		}
 	}
 	panic(syntaxError{err})
@@ -196,8 +196,8 @@ func (p *parser) unknownTag(tag, opener token, ends []string) {
 	if strings.HasPrefix(tag.text, "end") || tag.text == "else" || tag.text == "elif" {
 		err.Err = fmt.Errorf("'%s' does not belong here", tag.text)
 		if len(ends) > 0 {
-			err.WithHint(fmt.Sprintf("the open '%s' needs '%s' first", opener.text, ends[len(ends)-1]))
-			err.WithNote("which starts at", p.source.At(opener.offset))
+			err.Hint = fmt.Sprintf("the open '%s' needs '%s' first", opener.text, ends[len(ends)-1])
+			err = err.WithNote("which starts at", p.source.At(opener.offset))
 		}
 	}
 	panic(syntaxError{err})
