@@ -102,7 +102,7 @@ type parser struct {
 func (p *parser) document() *Node {
 	p.startLine()
 	p.skipSpace(false)
-	for p.column() == 0 && p.at(0) == '%' {
+	for p.atMarker("%YAML") || p.atMarker("%TAG") {
 		p.skipToLineEnd()
 		p.skipSpace(false)
 	}
