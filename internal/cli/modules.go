@@ -23,6 +23,7 @@ import (
 	slsutilmod "pinch/internal/modules/slsutil"
 	statemod "pinch/internal/modules/state"
 	sysmod "pinch/internal/modules/sys"
+	sysctlmod "pinch/internal/modules/sysctl"
 	testmod "pinch/internal/modules/test"
 	usermod "pinch/internal/modules/user"
 	"pinch/internal/state"
@@ -36,6 +37,7 @@ import (
 	"pinch/states/pkg"
 	"pinch/states/pkgrepo"
 	"pinch/states/service"
+	"pinch/states/sysctl"
 	"pinch/states/test"
 	"pinch/states/user"
 )
@@ -52,6 +54,7 @@ func stateModules() map[string]func() []*state.Function {
 		"pkg":     pkg.Functions,
 		"pkgrepo": pkgrepo.Functions,
 		"service": service.Functions,
+		"sysctl":  sysctl.Functions,
 		"test":    test.Functions,
 		"user":    user.Functions,
 	}
@@ -79,6 +82,7 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"slsutil":  slsutilmod.Functions,
 		"state":    statemod.Functions(states),
 		"sys":      sysmod.Functions,
+		"sysctl":   sysctlmod.Functions,
 		"test":     testmod.Functions,
 		"user":     usermod.Functions,
 	}

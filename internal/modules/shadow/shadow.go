@@ -41,43 +41,43 @@ type (
 	}
 	nameArgs struct {
 		named
-		noRoot
+		_ call.Unsupported `arg:"root=None"`
 	}
 	dateArgs struct {
 		named
-		Days string `arg:"date" doc:"Days since 1970, or YYYY-MM-DD."`
-		noRoot
+		Days string           `arg:"date" doc:"Days since 1970, or YYYY-MM-DD."`
+		_    call.Unsupported `arg:"root=None"`
 	}
 	minArgs struct {
 		named
-		Days string `arg:"mindays" doc:"The days."`
-		noRoot
+		Days string           `arg:"mindays" doc:"The days."`
+		_    call.Unsupported `arg:"root=None"`
 	}
 	maxArgs struct {
 		named
-		Days string `arg:"maxdays" doc:"The days."`
-		noRoot
+		Days string           `arg:"maxdays" doc:"The days."`
+		_    call.Unsupported `arg:"root=None"`
 	}
 	warnArgs struct {
 		named
-		Days string `arg:"warndays" doc:"The days."`
-		noRoot
+		Days string           `arg:"warndays" doc:"The days."`
+		_    call.Unsupported `arg:"root=None"`
 	}
 	inactiveArgs struct {
 		named
-		Days string `arg:"inactdays" doc:"The days."`
-		noRoot
+		Days string           `arg:"inactdays" doc:"The days."`
+		_    call.Unsupported `arg:"root=None"`
 	}
 	expireArgs struct {
 		named
-		Days string `arg:"expire" doc:"Days since 1970, YYYY-MM-DD, or -1 for never."`
-		noRoot
+		Days string           `arg:"expire" doc:"Days since 1970, YYYY-MM-DD, or -1 for never."`
+		_    call.Unsupported `arg:"root=None"`
 	}
 	// daysArgs is any of the above: they differ only in the argument's name.
 	daysArgs struct {
 		named
 		Days string
-		noRoot
+		_    call.Unsupported
 	}
 )
 
@@ -118,9 +118,9 @@ func generate(_ *minion.Context, a *generateArgs) (value.Value, error) {
 
 type passwordArgs struct {
 	named
-	Hash string       `arg:"password" doc:"The hash."`
-	_    call.Ignored `arg:"use_usermod=False"`
-	noRoot
+	Hash string           `arg:"password" doc:"The hash."`
+	_    call.Ignored     `arg:"use_usermod=False"`
+	_    call.Unsupported `arg:"root=None"`
 }
 
 func setPassword(c *minion.Context, a *passwordArgs) (value.Value, error) {

@@ -11,60 +11,60 @@ import (
 type (
 	uidArgs struct {
 		named
-		UID int `arg:"uid" doc:"The new ID."`
-		noRoot
+		UID int              `arg:"uid" doc:"The new ID."`
+		_   call.Unsupported `arg:"root=None"`
 	}
 	gidArgs struct {
 		named
-		GID string `arg:"gid" doc:"The name or ID of the group."`
-		noRoot
+		GID string           `arg:"gid" doc:"The name or ID of the group."`
+		_   call.Unsupported `arg:"root=None"`
 	}
 	shellArgs struct {
 		named
-		Shell string `arg:"shell" doc:"The login shell."`
-		noRoot
+		Shell string           `arg:"shell" doc:"The login shell."`
+		_     call.Unsupported `arg:"root=None"`
 	}
 	homeArgs struct {
 		named
-		Home    string `arg:"home" doc:"The home folder."`
-		Persist bool   `arg:"persist=False" doc:"Move the old folder's content there."`
-		noRoot
+		Home    string           `arg:"home" doc:"The home folder."`
+		Persist bool             `arg:"persist=False" doc:"Move the old folder's content there."`
+		_       call.Unsupported `arg:"root=None"`
 	}
 	groupsArgs struct {
 		named
-		Groups []string `arg:"groups" doc:"The groups, as a list or with commas between them."`
-		Append bool     `arg:"append=False" doc:"Stay in the other groups."`
-		noRoot
+		Groups []string         `arg:"groups" doc:"The groups, as a list or with commas between them."`
+		Append bool             `arg:"append=False" doc:"Stay in the other groups."`
+		_      call.Unsupported `arg:"root=None"`
 	}
 	renameArgs struct {
 		named
-		NewName string `arg:"new_name" doc:"The new name."`
-		noRoot
+		NewName string           `arg:"new_name" doc:"The new name."`
+		_       call.Unsupported `arg:"root=None"`
 	}
 	fullNameArgs struct {
 		named
-		Text string `arg:"fullname" doc:"The full name."`
-		noRoot
+		Text string           `arg:"fullname" doc:"The full name."`
+		_    call.Unsupported `arg:"root=None"`
 	}
 	roomArgs struct {
 		named
-		Text string `arg:"roomnumber" doc:"The room number."`
-		noRoot
+		Text string           `arg:"roomnumber" doc:"The room number."`
+		_    call.Unsupported `arg:"root=None"`
 	}
 	workPhoneArgs struct {
 		named
-		Text string `arg:"workphone" doc:"The work telephone."`
-		noRoot
+		Text string           `arg:"workphone" doc:"The work telephone."`
+		_    call.Unsupported `arg:"root=None"`
 	}
 	homePhoneArgs struct {
 		named
-		Text string `arg:"homephone" doc:"The home telephone."`
-		noRoot
+		Text string           `arg:"homephone" doc:"The home telephone."`
+		_    call.Unsupported `arg:"root=None"`
 	}
 	otherArgs struct {
 		named
-		Text string `arg:"other" doc:"Any other description."`
-		noRoot
+		Text string           `arg:"other" doc:"Any other description."`
+		_    call.Unsupported `arg:"root=None"`
 	}
 )
 

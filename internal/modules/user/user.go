@@ -36,7 +36,7 @@ type noRoot struct {
 
 type nameArgs struct {
 	named
-	noRoot
+	_ call.Unsupported `arg:"root=None"`
 }
 
 func info(c *minion.Context, a *nameArgs) (value.Value, error) {
@@ -48,8 +48,8 @@ func info(c *minion.Context, a *nameArgs) (value.Value, error) {
 }
 
 type getentArgs struct {
-	_ call.Ignored `arg:"refresh=False"`
-	noRoot
+	_ call.Ignored     `arg:"refresh=False"`
+	_ call.Unsupported `arg:"root=None"`
 }
 
 func getent(c *minion.Context, _ *getentArgs) (value.Value, error) {
@@ -101,7 +101,7 @@ type addArgs struct {
 	accounts.NewUser
 	_ call.Ignored     `arg:"loginclass=None"`
 	_ call.Unsupported `arg:"local=False"`
-	noRoot
+	_ call.Unsupported `arg:"root=None"`
 }
 
 func add(c *minion.Context, a *addArgs) (value.Value, error) {
@@ -110,10 +110,10 @@ func add(c *minion.Context, a *addArgs) (value.Value, error) {
 
 type deleteArgs struct {
 	named
-	Remove bool `arg:"remove=False" doc:"Remove the home folder and the mailbox too."`
-	Force  bool `arg:"force=False" doc:"Remove the user even while logged in."`
-	noRoot
-	_ call.Unsupported `arg:"local=False"`
+	Remove bool             `arg:"remove=False" doc:"Remove the home folder and the mailbox too."`
+	Force  bool             `arg:"force=False" doc:"Remove the user even while logged in."`
+	_      call.Unsupported `arg:"root=None"`
+	_      call.Unsupported `arg:"local=False"`
 }
 
 func remove(c *minion.Context, a *deleteArgs) (value.Value, error) {

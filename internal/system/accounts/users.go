@@ -101,7 +101,8 @@ type NewUser struct {
 
 // PrimaryGroup returns the name or ID of the existing group that the user is to have, or "".
 func (n *NewUser) PrimaryGroup(h *system.Host) (string, error) {
-	if n.GID != "" || !(n.UserGroup != nil && *n.UserGroup || slices.Contains(n.Groups, n.Name)) {
+	wantsOwn := n.UserGroup != nil && *n.UserGroup || slices.Contains(n.Groups, n.Name)
+	if n.GID != "" || !wantsOwn {
 		return n.GID, nil
 	}
 	own, err := GroupByName(h, n.Name)
