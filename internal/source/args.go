@@ -6,11 +6,11 @@ import (
 
 // Args are the arguments with which a state checks and keeps its source. Embed them.
 type Args struct {
-	SourceHash     string `arg:"source_hash=None" doc:"The source's hash: a sum, 'type=sum', or the path or URL of a file of hashes."`
-	SourceHashName string `arg:"source_hash_name=None" doc:"The name to look for in a file of hashes."`
-	SkipVerify     bool   `arg:"skip_verify=False" doc:"Accept a download that has no hash."`
-	UseEtag        bool   `arg:"use_etag=False" doc:"Download again only if the server's ETag changed."`
-	VerifySSL      bool   `arg:"verify_ssl=True" doc:"Check the server's certificate."`
+	SourceHash     call.Optional `arg:"source_hash=None" doc:"The source's hash: a sum, 'type=sum', or the path or URL of a file of hashes."`
+	SourceHashName string        `arg:"source_hash_name=None" doc:"The name to look for in a file of hashes."`
+	SkipVerify     bool          `arg:"skip_verify=False" doc:"Accept a download that has no hash."`
+	UseEtag        bool          `arg:"use_etag=False" doc:"Download again only if the server's ETag changed."`
+	VerifySSL      bool          `arg:"verify_ssl=True" doc:"Check the server's certificate."`
 
 	_ call.Unsupported `arg:"signature=None"`
 	_ call.Unsupported `arg:"source_hash_sig=None"`
@@ -23,12 +23,8 @@ type Args struct {
 
 // Spec returns the checks that the arguments ask for, with no URL yet.
 func (a *Args) Spec(target string) Spec {
-	hash := a.SourceHash
-	if hash == "False" {
-		hash = ""
-	}
 	return Spec{
-		Hash: hash, HashName: a.SourceHashName, Target: target,
+		Hash: string(a.SourceHash), HashName: a.SourceHashName, Target: target,
 		NeedHash: true, SkipVerify: a.SkipVerify, UseEtag: a.UseEtag, Insecure: !a.VerifySSL,
 	}
 }

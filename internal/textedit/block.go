@@ -6,17 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"pinch/internal/call"
 	"pinch/internal/pyre"
 )
 
 // Block is the edit of file.blockreplace.
 type Block struct {
-	MarkerStart string `arg:"marker_start='#-- start managed zone --'" doc:"Text in the line above the block."`
-	MarkerEnd   string `arg:"marker_end='#-- end managed zone --'" doc:"Text in the line below the block."`
-	Content     string `arg:"content=''" doc:"What lies between the markers."`
-	Append      bool   `arg:"append_if_not_found=False" doc:"Add a missing block at the end."`
-	Prepend     bool   `arg:"prepend_if_not_found=False" doc:"Add a missing block at the start."`
-	Backup      Suffix `arg:"backup='.bak'" doc:"The suffix of a copy of the old file, or False."`
+	MarkerStart string        `arg:"marker_start='#-- start managed zone --'" doc:"Text in the line above the block."`
+	MarkerEnd   string        `arg:"marker_end='#-- end managed zone --'" doc:"Text in the line below the block."`
+	Content     string        `arg:"content=''" doc:"What lies between the markers."`
+	Append      bool          `arg:"append_if_not_found=False" doc:"Add a missing block at the end."`
+	Prepend     bool          `arg:"prepend_if_not_found=False" doc:"Add a missing block at the start."`
+	Backup      call.Optional `arg:"backup='.bak'" doc:"The suffix of a copy of the old file, or False."`
 }
 
 // Placement says where else a missing block may go.

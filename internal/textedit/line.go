@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"pinch/internal/call"
 	"pinch/internal/pyre"
 )
 
@@ -26,11 +27,11 @@ type Line struct {
 }
 
 // Suffix is that of the backup.
-func (l *Line) Suffix() Suffix {
+func (l *Line) Suffix() call.Optional {
 	if !l.Backup {
 		return ""
 	}
-	return Suffix(time.Now().Format(".2006-01-02-15-04-05"))
+	return call.Optional(time.Now().Format(".2006-01-02-15-04-05"))
 }
 
 // lineEdit is a Line at work. If the text ends with a newline, an empty last

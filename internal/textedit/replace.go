@@ -9,17 +9,6 @@ import (
 	"pinch/internal/value"
 )
 
-// Suffix is a "backup" argument: what to add to the name of the old file's copy, or False.
-type Suffix string
-
-// Unpack reads anything false as no backup.
-func (s *Suffix) Unpack(v value.Value) error {
-	if *s = ""; value.Truth(v) {
-		*s = Suffix(value.Str(v))
-	}
-	return nil
-}
-
 // Replace is the edit of file.replace.
 type Replace struct {
 	Pattern         string       `arg:"pattern" doc:"A Python regular expression."`
@@ -73,7 +62,7 @@ func (r *Replace) newLine(template string) []string {
 		return []string{*r.NotFoundContent}
 	}
 	written := value.Str(r.Repl)
-	if empty, err := pyre.Compile("", 0); err == nil {
+	if empty, err := pyre.Compile("", 0); err == nil && !strings.Contains(written, `\g<`) {
 		if expanded, _, err := empty.Sub(template, "", 1); err == nil && expanded != written {
 			return []string{expanded, written}
 		}

@@ -10,9 +10,9 @@ import (
 type uncommentArgs struct {
 	Name string `arg:"name" doc:"The file."`
 	textedit.Comment
-	Backup      textedit.Suffix `arg:"backup='.bak'" doc:"The suffix of a copy of the old file, or False."`
-	ShowChanges bool            `arg:"show_changes=True" doc:"Report the diff."`
-	_           call.Strays     `arg:"**kwargs"`
+	Backup      call.Optional `arg:"backup='.bak'" doc:"The suffix of a copy of the old file, or False."`
+	ShowChanges bool          `arg:"show_changes=True" doc:"Report the diff."`
+	_           call.Strays   `arg:"**kwargs"`
 }
 
 type commentArgs struct {

@@ -127,7 +127,7 @@ func (a *managedArgs) renderText(c *state.Context, text string) (files.Content, 
 	if t.Vars, err = a.addVars(a.Extra.Clone()); err != nil {
 		return files.Content{}, err
 	}
-	if text, err = c.RenderText(a.Template, t); err == nil {
+	if text, err = c.RenderText(string(a.Template), t); err == nil {
 		err = extra.reportStrays(c)
 	}
 	if err != nil {

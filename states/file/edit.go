@@ -42,7 +42,7 @@ func openEditable(c *state.Context, name string) (document, error) {
 }
 
 // save writes the edited text. pending and done are the results of a dry and a real run.
-func (d document) save(c *state.Context, text string, backup textedit.Suffix, pending, done state.Result) (state.Result, error) {
+func (d document) save(c *state.Context, text string, backup call.Optional, pending, done state.Result) (state.Result, error) {
 	return c.Change(state.Change{
 		Comment: pending.Comment,
 		Changes: pending.Changes,
@@ -56,7 +56,7 @@ func (d document) save(c *state.Context, text string, backup textedit.Suffix, pe
 const noChanges = "No changes needed to be made"
 
 // saveWithDiff is save for the states that report just a diff, or True if it is hidden.
-func (d document) saveWithDiff(c *state.Context, text string, backup textedit.Suffix, diff value.Value, dryComment string) (state.Result, error) {
+func (d document) saveWithDiff(c *state.Context, text string, backup call.Optional, diff value.Value, dryComment string) (state.Result, error) {
 	changes := value.NewDict().Set("diff", diff)
 	return d.save(c, text, backup, state.Result{Comment: dryComment, Changes: changes}, state.Done("Changes were made").With(changes))
 }
@@ -64,12 +64,12 @@ func (d document) saveWithDiff(c *state.Context, text string, backup textedit.Su
 type replaceArgs struct {
 	Name string `arg:"name" doc:"The file."`
 	textedit.Replace
-	Backup           textedit.Suffix `arg:"backup='.bak'" doc:"The suffix of a copy of the old file, or False."`
-	ShowChanges      bool            `arg:"show_changes=True" doc:"Report the diff."`
-	IgnoreIfMissing  bool            `arg:"ignore_if_missing=False" doc:"Do nothing if the file does not exist."`
-	BackslashLiteral bool            `arg:"backslash_literal=False" doc:"A backslash in repl is no escape."`
-	Encoding         string          `arg:"encoding=None" doc:"The file's encoding, such as utf-16."`
-	_                call.Strays     `arg:"**kwargs"`
+	Backup           call.Optional `arg:"backup='.bak'" doc:"The suffix of a copy of the old file, or False."`
+	ShowChanges      bool          `arg:"show_changes=True" doc:"Report the diff."`
+	IgnoreIfMissing  bool          `arg:"ignore_if_missing=False" doc:"Do nothing if the file does not exist."`
+	BackslashLiteral bool          `arg:"backslash_literal=False" doc:"A backslash in repl is no escape."`
+	Encoding         string        `arg:"encoding=None" doc:"The file's encoding, such as utf-16."`
+	_                call.Strays   `arg:"**kwargs"`
 }
 
 func replace(c *state.Context, a *replaceArgs) (state.Result, error) {

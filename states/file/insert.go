@@ -16,11 +16,11 @@ import (
 
 // textSourceArgs name files whose text a state puts into another file.
 type textSourceArgs struct {
-	Source       string   `arg:"source=None" doc:"A file that holds the text."`
-	SourceHash   string   `arg:"source_hash=None" doc:"The hash of source."`
-	Sources      []string `arg:"sources=None" doc:"Several files that hold the text."`
-	SourceHashes []string `arg:"source_hashes=None" doc:"The hashes of sources, in order."`
-	Template     string   `arg:"template='jinja'" doc:"The engine that renders the sources."`
+	Source       string        `arg:"source=None" doc:"A file that holds the text."`
+	SourceHash   string        `arg:"source_hash=None" doc:"The hash of source."`
+	Sources      []string      `arg:"sources=None" doc:"Several files that hold the text."`
+	SourceHashes []string      `arg:"source_hashes=None" doc:"The hashes of sources, in order."`
+	Template     call.Optional `arg:"template='jinja'" doc:"The engine that renders the sources."`
 	templateArgs
 	ShowChanges bool `arg:"show_changes=True" doc:"Report the diff."`
 }
@@ -56,7 +56,7 @@ func (a *textSourceArgs) render(c *state.Context, spec source.Spec) (string, err
 	if err != nil {
 		return "", err
 	}
-	content, err := from.Render(c.Context, a.Template, vars, nil)
+	content, err := from.Render(c.Context, string(a.Template), vars, nil)
 	if err != nil {
 		return "", err
 	}

@@ -24,7 +24,7 @@ type managedArgs struct {
 	ownerArgs
 	Mode     files.ModeOrKeep `arg:"mode=None" doc:"The permissions, such as '0644', or 'keep' for those of the source."`
 	FileMode value.Value      `arg:"file_mode=None" doc:"Has no effect but a warning: use mode."`
-	Template string           `arg:"template=None" doc:"The engine that renders the content, such as jinja."`
+	Template call.Optional    `arg:"template=None" doc:"The engine that renders the content, such as jinja."`
 	templateArgs
 	Makedirs bool        `arg:"makedirs=False" doc:"Create missing folders."`
 	DirMode  *files.Mode `arg:"dir_mode=None" doc:"The mode of the folders that makedirs creates."`
@@ -175,7 +175,7 @@ func (a *managedArgs) renderSource(c *state.Context, from *source.File, extra *e
 	if accumulated := accumulatorsOf(c).of(a.Name); accumulated != nil {
 		vars.Set("accumulator", accumulated)
 	}
-	content, err := from.Render(c.Context, a.Template, vars, extra.onRead)
+	content, err := from.Render(c.Context, string(a.Template), vars, extra.onRead)
 	return content, unableToManage(err)
 }
 

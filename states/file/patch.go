@@ -20,7 +20,7 @@ type patchArgs struct {
 	Name   string      `arg:"name" doc:"The file or folder to patch."`
 	Source value.Value `arg:"source" doc:"The patch: a URL or a path. Of a list, the first that exists."`
 	source.Args
-	Template string `arg:"template=None" doc:"The engine that renders the patch, such as jinja."`
+	Template call.Optional `arg:"template=None" doc:"The engine that renders the patch, such as jinja."`
 	templateArgs
 	Options    string       `arg:"options=''" doc:"More options for the patch program."`
 	RejectFile string       `arg:"reject_file=None" doc:"Where to save the hunks that do not apply."`

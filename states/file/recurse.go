@@ -24,7 +24,7 @@ type recurseArgs struct {
 	FileMode files.ModeOrKeep `arg:"file_mode=None" doc:"The permissions of files, or 'keep' for those of the sources."`
 	SymMode  *files.Mode      `arg:"sym_mode=None" doc:"The permissions of folders made only for a symlink."`
 	Mode     value.Value      `arg:"mode=None" doc:"An error: use file_mode and dir_mode."`
-	Template string           `arg:"template=None" doc:"The engine that renders each file, such as jinja."`
+	Template call.Optional    `arg:"template=None" doc:"The engine that renders each file, such as jinja."`
 	templateArgs
 	Replace       bool `arg:"replace=True" doc:"If False, existing files keep their content."`
 	Clean         bool `arg:"clean=False" doc:"Remove what is not in the source, unless a required file state manages it."`

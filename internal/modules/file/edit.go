@@ -2,18 +2,13 @@ package file
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"strings"
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
-	"pinch/internal/system/process"
 	"pinch/internal/textedit"
 	"pinch/internal/value"
-	"pinch/internal/words"
 )
 
 func editFunctions() []*minion.Function {
@@ -48,7 +43,7 @@ func loadText(c *minion.Context, path string) (string, error) {
 }
 
 // save writes an edited file if it is needed, and returns result.
-func save(c *minion.Context, path, text string, backup textedit.Suffix, needed bool, result value.Value) (value.Value, error) {
+func save(c *minion.Context, path, text string, backup call.Optional, needed bool, result value.Value) (value.Value, error) {
 	if !needed {
 		return result, nil
 	}
@@ -58,14 +53,14 @@ func save(c *minion.Context, path, text string, backup textedit.Suffix, needed b
 func replace(c *minion.Context, a *struct {
 	pathArgs
 	textedit.Replace
-	Backup           textedit.Suffix `arg:"backup='.bak'" doc:"The suffix of a copy of the old file, or False."`
-	DryRun           bool            `arg:"dry_run=False" doc:"Change nothing."`
-	SearchOnly       bool            `arg:"search_only=False" doc:"Only say whether the pattern matches."`
-	ShowChanges      bool            `arg:"show_changes=True" doc:"If False, return whether anything changed."`
-	IgnoreIfMissing  bool            `arg:"ignore_if_missing=False" doc:"Return False for a missing file."`
-	_                call.Ignored    `arg:"preserve_inode=True"`
-	BackslashLiteral bool            `arg:"backslash_literal=False" doc:"A backslash in repl is no escape."`
-	Encoding         string          `arg:"encoding=None" doc:"The file's encoding, such as utf-16."`
+	Backup           call.Optional `arg:"backup='.bak'" doc:"The suffix of a copy of the old file, or False."`
+	DryRun           bool          `arg:"dry_run=False" doc:"Change nothing."`
+	SearchOnly       bool          `arg:"search_only=False" doc:"Only say whether the pattern matches."`
+	ShowChanges      bool          `arg:"show_changes=True" doc:"If False, return whether anything changed."`
+	IgnoreIfMissing  bool          `arg:"ignore_if_missing=False" doc:"Return False for a missing file."`
+	_                call.Ignored  `arg:"preserve_inode=True"`
+	BackslashLiteral bool          `arg:"backslash_literal=False" doc:"A backslash in repl is no escape."`
+	Encoding         string        `arg:"encoding=None" doc:"The file's encoding, such as utf-16."`
 },
 ) (value.Value, error) {
 	path := a.path(c)
@@ -135,7 +130,7 @@ type commentArgs struct {
 }
 
 type backupArgs struct {
-	Backup textedit.Suffix `arg:"backup='.bak'" doc:"The suffix of a copy of the old file, or False."`
+	Backup call.Optional `arg:"backup='.bak'" doc:"The suffix of a copy of the old file, or False."`
 }
 
 type commentLineArgs struct {
@@ -164,65 +159,4 @@ func commentLine(c *minion.Context, a *commentLineArgs) (value.Value, error) {
 		return value.False, err
 	}
 	return save(c, a.path(c), after, a.Backup, true, value.String(diff))
-}
-
-func lineWriter(name, doc, verb string, edit func(string, []string) string) *minion.Function {
-	return call.Declare(name, doc, func(c *minion.Context, a *struct {
-		pathArgs
-		Lines []value.Value `arg:"*lines" doc:"The lines."`
-		Named value.Value   `arg:"args=None" doc:"The lines, for those that would be read as keywords."`
-	},
-	) (value.Value, error) {
-		lines := value.Strings(value.Tuple(a.Lines))
-		if a.Named != nil {
-			lines = value.Strings(a.Named)
-		}
-		before, _, err := files.ReadForEdit(c.Host, a.path(c))
-		if err != nil {
-			return nil, err
-		}
-		return save(c, a.path(c), edit(before, lines), "", true, value.String(fmt.Sprintf(`%s %d lines to "%s"`, verb, len(lines), a.path(c))))
-	})
-}
-
-func seekWrite(c *minion.Context, a *struct {
-	pathArgs
-	Data   string `arg:"data" doc:"The bytes."`
-	Offset int64  `arg:"offset" doc:"Where they go."`
-},
-) (value.Value, error) {
-	return change(c, value.Int(len(a.Data)), func(w system.Writer) error { return files.WriteAt(w, a.path(c), a.Data, a.Offset) })
-}
-
-func truncate(c *minion.Context, a *struct {
-	pathArgs
-	Length int64 `arg:"length" doc:"The length in bytes."`
-},
-) (value.Value, error) {
-	return change(c, nil, func(w system.Writer) error { return files.Truncate(w, a.path(c), a.Length) })
-}
-
-func patch(c *minion.Context, a *struct {
-	Original string `arg:"originalfile" doc:"The file or folder."`
-	Patch    string `arg:"patchfile" doc:"The path of the patch."`
-	Options  string `arg:"options=''" doc:"More options for the patch program."`
-	DryRun   bool   `arg:"dry_run=False" doc:"Change nothing."`
-},
-) (value.Value, error) {
-	options, err := words.Split(a.Options)
-	if err != nil {
-		return nil, err
-	}
-	if a.DryRun {
-		options = append(options, "--dry-run")
-	}
-	target := []string{"--", a.Original}
-	if files.IsDir(c.Host, a.Original) {
-		target = []string{"--directory=" + a.Original}
-	}
-	argv := slices.Concat(strings.Fields("patch --forward --batch --reject-file=- --strip=0"), options, []string{"--input=" + a.Patch}, target)
-	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-		ran, err := process.Run(w, process.Command{Argv: argv})
-		return ran.Dict(), err
-	})
 }

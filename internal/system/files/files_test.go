@@ -180,6 +180,14 @@ func TestCompare(t *testing.T) {
 	}
 }
 
+func TestCompareFileThatHidesItsSize(t *testing.T) {
+	data, err := os.ReadFile("/proc/version")
+	must(t, err)
+	if _, same, err := Compare(writer(t).Host(), "/proc/version", Text(string(data))); !same {
+		t.Errorf("it differs from itself (%v)", err)
+	}
+}
+
 func TestForecast(t *testing.T) {
 	w, dir := writer(t), t.TempDir()
 	must(t, MakeDirs(w, dir+"/old", Attrs{}))

@@ -167,4 +167,3 @@ func readNames(folder int) (names []string, err error) {
 		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
 	}
 }
-

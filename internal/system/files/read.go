@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"os"
 
 	"golang.org/x/sys/unix"
 
@@ -118,7 +119,13 @@ func Compare(h *system.Host, path string, want Content) (info *Info, same bool, 
 	}
 	defer r.Close()
 	if info.Size != want.size {
-		return info, false, nil
+		// Files under /proc claim to be empty, and those under /sys to fill a page.
+		if want.size > smallFile || info.Size != 0 && info.Size != int64(os.Getpagesize()) {
+			return info, false, nil
+		}
+		have, _ := io.ReadAll(io.LimitReader(r, smallFile+1)) // What cannot be read differs.
+		text, err := want.ReadAll()
+		return info, string(have) == text, err
 	}
 	if fd, ok := r.(descriptor); ok && want.size <= smallFile && want.open == nil {
 		same, err = sameSmall(fd, want)

@@ -1,0 +1,62 @@
+package files
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+)
+
+// PlantedError refuses a link through which another user could redirect a change.
+type PlantedError struct {
+	Link string
+	// User could have put the link there, and Owner owns what it leads to.
+	User, Owner int
+	Hard        bool
+}
+
+func (e *PlantedError) Error() string {
+	kind := "symlink"
+	if e.Hard {
+		kind = "hard link"
+	}
+	return fmt.Sprintf("refusing to follow the %s %s: the user with ID %d controls it, but its target belongs to the user with ID %d",
+		kind, e.Link, e.User, e.Owner)
+}
+
+func trusted(uid int) bool { return uid == 0 || uid == os.Geteuid() }
+
+// checkSymlink lets a user who owns a symlink, or the folder in which it could
+// be replaced, lead only to files of their own.
+func checkSymlink(link, target *place) error {
+	home, err := statAt(link.folder, "")
+	if err != nil {
+		return err
+	}
+	reached := target.info
+	if reached == nil {
+		if reached, err = statAt(target.folder, ""); err != nil {
+			return err
+		}
+	}
+	if home == nil || reached == nil {
+		return fs.ErrNotExist
+	}
+	for _, user := range []int{link.info.UID, home.UID} {
+		if !trusted(user) && user != reached.UID {
+			return &PlantedError{Link: link.path, User: user, Owner: reached.UID}
+		}
+	}
+	return nil
+}
+
+// checkHardLink refuses a second name of someone else's file in a user's folder.
+func (p *place) checkHardLink() error {
+	if p.info == nil || p.info.Kind == Folder || p.info.Links < 2 {
+		return nil
+	}
+	home, err := statAt(p.folder, "")
+	if home != nil && !trusted(home.UID) && home.UID != p.info.UID {
+		return &PlantedError{Link: p.path, User: home.UID, Owner: p.info.UID, Hard: true}
+	}
+	return err
+}

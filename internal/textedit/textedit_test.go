@@ -1,0 +1,71 @@
+package textedit
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"pinch/internal/pyre"
+	"pinch/internal/value"
+)
+
+// edits each turn "key=old" into "key=new".
+func edits() map[string]func(string) (string, error) {
+	return map[string]func(string) (string, error){
+		"replace": func(text string) (string, error) {
+			return (&Replace{Pattern: `^key=\w+`, Repl: value.String("key=new"), Flags: pyre.Multiline}).Apply(text, false)
+		},
+		"line": func(text string) (string, error) {
+			return (&Line{Mode: "replace", Match: `^key=\w+$`, Content: new("key=new"), Indent: true}).Apply(text)
+		},
+		"keyvalue": func(text string) (string, error) {
+			return (&KeyValue{Separator: "=", Count: 1}).Apply(text, value.NewDict().Set("key", value.String("new"))).Text, nil
+		},
+	}
+}
+
+func TestEditKeepsEveryOtherByte(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	for range 300 {
+		end := pick("\n", "\r\n")
+		other := func() string { return pick("caf\xe9", "é \u2028 x", "trailing  ", "\tform\ffeed", "") }
+		before := pick("", byteOrderMark) + pick("", other()+end)
+		after := pick("", end, end+other(), end+other()+end+end)
+		for name, edit := range edits() {
+			if got, err := edit(before + "key=old" + after); got != before+"key=new"+after {
+				t.Fatalf("%s made %q of %q (%v)", name, got, before+"key=old"+after, err)
+			}
+		}
+	}
+}
+
+func TestAddedLineIsNotAddedOrChangedAgain(t *testing.T) {
+	for _, repl := range []string{`a\tb`, `a\nb`, `a\\b`, "a+b"} {
+		for _, pattern := range []string{"^a.*", "^never"} {
+			edit := &Replace{Pattern: pattern, Repl: value.String(repl), Flags: pyre.Multiline, Append: true}
+			once, err := edit.Apply("x", false)
+			twice, _ := edit.Apply(once, false)
+			spansLines := strings.Contains(repl, `\n`) && pattern != "^never"
+			if err != nil || !strings.HasPrefix(once, "x\na") || once != twice && !spansLines {
+				t.Errorf("%s for %s gave %q, then %q (%v)", repl, pattern, once, twice, err)
+			}
+		}
+	}
+}
+
+func TestEncode(t *testing.T) {
+	for _, c := range []struct{ encoding, onError, want string }{
+		{"cp1252", "strict", "\xe9\x80"},
+		{"ISO-8859-15", "strict", "\xe9\xa4"},
+		{"latin-1", "replace", "\xe9?"},
+		{"ascii", "xmlcharrefreplace", "&#233;&#8364;"},
+		{"utf-16", "strict", "\xff\xfe\xe9\x00\xac\x20"},
+		{"latin-1", "strict", ""},
+		{"klingon", "strict", ""},
+	} {
+		if got, err := Encode("é€", c.encoding, c.onError); got != c.want || (err != nil) != (c.want == "") {
+			t.Errorf("%s with %s gave %q (%v)", c.encoding, c.onError, got, err)
+		}
+	}
+}

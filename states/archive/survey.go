@@ -1,0 +1,75 @@
+package archive
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pinch/internal/system/archives"
+	"pinch/internal/system/files"
+	"pinch/internal/value"
+)
+
+// hasOneTopFolder counts "./" as a folder, as Salt does.
+func (j *job) hasOneTopFolder() bool {
+	if j.archive.Strip == 0 && !slices.ContainsFunc(j.members, func(m *archives.Member) bool { return m.Name != "." && !strings.HasPrefix(m.Name, "./") }) {
+		return true
+	}
+	// Salt also overlooks folders that the archive only implies.
+	folders := map[string]bool{}
+	for _, m := range j.members {
+		switch {
+		case strings.Contains(m.Path, "/") || m.Kind == files.Link:
+		case m.Kind != files.Folder:
+			return false
+		default:
+			folders[m.Path] = true
+		}
+	}
+	return len(folders) <= 1
+}
+
+// survey reports whether any member is missing, and lists those that are of another kind.
+func (j *job) survey() (missing bool, wrong []string, err error) {
+	for _, m := range j.members {
+		path, examine := filepath.Join(j.folder, m.Path), files.Lstat
+		if m.Path == "." {
+			examine = files.Stat
+		}
+		info, err := examine(j.c.Host, path)
+		switch {
+		case err != nil:
+			return false, nil, err
+		case info == nil:
+			missing = true
+		case info.Is(files.Folder) == (m.Kind == files.Folder) && info.Is(files.Link) == (m.Kind == files.Link):
+		case !slices.ContainsFunc(wrong, func(above string) bool { return files.Within(filepath.Clean(above), path) }):
+			wrong = append(wrong, j.spell(m.Path, m.Kind))
+		}
+	}
+	return missing, wrong, nil
+}
+
+func (j *job) spell(name string, kind files.Kind) string {
+	if kind == files.Folder {
+		name += "/"
+	}
+	return j.shown() + name
+}
+
+// doomed returns the paths to remove first, and how to report them.
+func (j *job) doomed(wrong []string) (paths []string, report value.Value) {
+	if j.CleanParent && files.Exists(j.c.Host, j.folder) {
+		return []string{j.folder}, value.String("Directory " + j.shown() + " was removed prior to the extraction")
+	}
+	if paths = wrong; j.Clean {
+		paths = nil
+		names, kinds := archives.TopLevel(j.members)
+		for _, name := range names {
+			if info, _ := files.Lstat(j.c.Host, j.shown()+name); info != nil {
+				paths = append(paths, j.spell(name, kinds[name]))
+			}
+		}
+	}
+	return paths, value.StringList(paths...)
+}
