@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pinch/internal/state"
+	"pinch/internal/value"
 )
 
 // verdict is what a step's requisites decide.
@@ -44,7 +45,7 @@ func count(needs []edge, kind string) (t tally) {
 		case state.Pending:
 			t.pending++
 		}
-		if o.Status != state.Failed && o.Changed() {
+		if o.Status != state.Failed && o.triggersOthers() {
 			t.changedWell++
 		}
 		if o.Status != state.Failed && !o.heldBack {
@@ -56,6 +57,10 @@ func count(needs []edge, kind string) (t tally) {
 	}
 	return t
 }
+
+// triggersOthers reports whether there are changes, and the state did not mark
+// them as too slight for its watchers.
+func (o *outcome) triggersOthers() bool { return o.Changed() && !value.Truth(o.Extra.Get("skip_req")) }
 
 // judge reads the outcomes of a step's needs, which have all finished.
 func judge(needs []edge) verdict {
@@ -117,7 +122,7 @@ func heldBack(v verdict, needs []edge) state.Result {
 func triggers(needs []edge) []*state.Chunk {
 	var changed []*state.Chunk
 	for _, e := range needs {
-		if strings.HasPrefix(e.kind, "watch") && e.other.outcome.Changed() {
+		if strings.HasPrefix(e.kind, "watch") && e.other.outcome.triggersOthers() {
 			changed = append(changed, &e.other.chunk.Chunk)
 		}
 	}
