@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pmezard/go-difflib/difflib"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"pinch/internal/value"
 )
@@ -23,6 +24,9 @@ func DiffLines(before, after []string, fromName, toName string) []string {
 		return nil
 	}
 	out := []string{"--- " + fromName + "\n", "+++ " + toName + "\n"}
+	if max(len(before), len(after)) > mostExactLines {
+		return append(out, anchoredHunks(before, after)...)
+	}
 	add := func(sign string, lines []string) {
 		for _, line := range lines {
 			out = append(out, sign+readable(line))
@@ -38,6 +42,33 @@ func DiffLines(before, after []string, fromName, toName string) []string {
 			}
 			add("-", before[op.I1:op.I2])
 			add("+", after[op.J1:op.J2])
+		}
+	}
+	return out
+}
+
+// mostExactLines is where difflib's algorithm, whose time grows with the square
+// of the length, gives way to a quicker one that may pair other lines.
+const mostExactLines = 5000
+
+func anchoredHunks(before, after []string) (out []string) {
+	// Each distinct line goes in as its number, whatever it holds and however it ends.
+	numbers, lines := map[string]int{}, []string{}
+	numbered := func(side []string) (text []byte) {
+		for _, line := range side {
+			if _, known := numbers[line]; !known {
+				numbers[line], lines = len(lines), append(lines, line)
+			}
+			text = append(strconv.AppendInt(text, int64(numbers[line]), 10), '\n')
+		}
+		return text
+	}
+	const headLines = 3
+	for _, line := range Lines(string(diff.Diff("", numbered(before), "", numbered(after))))[headLines:] {
+		if n, err := strconv.Atoi(chomp(line[1:])); err == nil {
+			out = append(out, line[:1]+readable(lines[n]))
+		} else {
+			out = append(out, strings.ReplaceAll(line, ",1 ", " "))
 		}
 	}
 	return out
@@ -80,12 +111,12 @@ func BinaryChange(before, after string) string {
 
 // Cosmetic reports whether a diff only moves lines, or changes what follows one
 // of the comment marks, or, with trim, the space around lines.
-func Cosmetic(diff string, marks []string, trim bool) bool {
-	if !strings.HasPrefix(diff, "--- ") {
+func Cosmetic(change string, marks []string, trim bool) bool {
+	if !strings.HasPrefix(change, "--- ") {
 		return false
 	}
 	sides := map[byte][]string{}
-	for _, line := range Lines(diff)[2:] {
+	for _, line := range Lines(change)[2:] {
 		text := line[1:]
 		for _, mark := range marks {
 			text, _, _ = strings.Cut(text, mark)

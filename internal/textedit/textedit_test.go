@@ -2,6 +2,7 @@ package textedit
 
 import (
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -51,6 +52,20 @@ func TestAddedLineIsNotAddedOrChangedAgain(t *testing.T) {
 				t.Errorf("%s for %s gave %q, then %q (%v)", repl, pattern, once, twice, err)
 			}
 		}
+	}
+}
+
+func TestLongFileHasTheDiffOfAShortOne(t *testing.T) {
+	var lines []string
+	for n := range 2 * mostExactLines {
+		lines = append(lines, strconv.Itoa(n))
+	}
+	diffOf := func(lines []string) string {
+		text := JoinLines(lines)
+		return Diff(text, strings.NewReplacer("\n5\n", "\ncaf\xe9\n", "\n40\n", "\n").Replace(text))
+	}
+	if long, short := diffOf(lines), diffOf(lines[:100]); long != short || !strings.Contains(long, "-5\n+café\n") {
+		t.Errorf("got\n%s\nwant\n%s", long, short)
 	}
 }
 
