@@ -82,14 +82,18 @@ func create(c *state.Context, a *presentArgs, gid int) (state.Result, error) {
 			if err := accounts.AddGroup(w, a.Name, a.GID, a.System, a.NonUnique); err != nil {
 				return state.Fail("Failed to create new group %s: %v", a.Name, err), nil
 			}
-			result := state.Done("New group %s created", a.Name)
 			if len(members) > 0 {
 				if err := accounts.SetMembers(w, a.Name, members); err != nil {
-					result = state.Fail("Group %s has been created, but without its members: %v", a.Name, err)
+					argument := "members"
+					if a.Members == nil {
+						argument = "addusers"
+					}
+					unmet := value.NewDict().Set("Failed", value.NewDict().Set(argument, value.StringList(members...)))
+					return state.Fail("Group %s has been created, but without its members: %v", a.Name, err).With(unmet), nil
 				}
 			}
 			group, err := accounts.GroupByName(w.Host(), a.Name)
-			return result.With(accounts.GroupInfo(group)), err
+			return state.Done("New group %s created", a.Name).With(accounts.GroupInfo(group)), err
 		},
 	})
 }
