@@ -20,6 +20,7 @@ require (
 	github.com/go-crypt/x v0.4.17
 	github.com/jmespath-community/go-jmespath v1.1.1
 	github.com/ncruces/go-strftime v1.2.2
+	pgregory.net/rapid v1.3.0
 )
 
 require (

@@ -33,19 +33,14 @@ type retryPolicy struct {
 	Splay    int     `arg:"splay=0"`
 }
 
-func readRetry(written value.Value) (*retryPolicy, error) {
-	options, _ := written.(*value.Dict)
-	identity := func(_ struct{}, policy *retryPolicy) (*retryPolicy, error) { return policy, nil }
-	return call.Declare("retry", "", identity).Call(struct{}{}, call.Args{Keywords: options})
-}
-
 // withRetries also reports whether a guard such as "unless" skipped the state.
 func (i invocation) withRetries() (result state.Result, guarded bool) {
 	written := i.chunk.Args.Get("retry")
 	if written == nil || written == value.Value(value.False) {
 		return i.once()
 	}
-	policy, err := readRetry(written)
+	options, _ := written.(*value.Dict)
+	policy, err := call.Bind[retryPolicy]("retry", call.Args{Keywords: options})
 	if err != nil {
 		return state.Fail("%v", diag.At(i.chunk.argumentPos("retry"), err)), false
 	}
@@ -78,7 +73,7 @@ func (i invocation) once() (result state.Result, guarded bool) {
 		}
 	}()
 	if i.log.Enabled(diag.LevelInfo) {
-		i.log.Infof("Executing state %s for [%s]", i.chunk.FullFunction(), i.chunk.Name)
+		i.log.Infof("Executing state %s for [%s]", i.chunk.FullFunction(), i.chunk.shownName())
 	}
 	result, guarded, err := i.call()
 	if err != nil {
@@ -116,7 +111,7 @@ func (i invocation) call() (result state.Result, guarded bool, err error) {
 	return result, false, err
 }
 
-// setting applies saltenv, runas and umask to this call alone.
+// setting applies saltenv, runas, umask and no_log to this call alone.
 func (i invocation) setting() (*minion.Context, error) {
 	args := i.chunk.Args
 	c := *i.c
@@ -124,10 +119,12 @@ func (i invocation) setting() (*minion.Context, error) {
 	if env := args.Text("saltenv"); env != "" && !value.Truth(c.Opts.Get("lock_saltenv")) {
 		c.Saltenv = env
 	}
-	if !args.Has("runas") && !args.Has("umask") {
+	if !args.Has("runas") && !args.Has("umask") && !args.Has("no_log") {
 		return &c, nil
 	}
-	c.Host = new(*c.Host)
+	if c.Host = new(*c.Host); i.chunk.isSecret() {
+		c.Host.Log = nil
+	}
 	c.Host.Runas = args.Text("runas")
 	if written := args.Get("umask"); !value.IsNone(written) {
 		var umask shell.Umask

@@ -2,6 +2,7 @@ package converge
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,13 +16,9 @@ import (
 // its context's pillar is what has been compiled so far.
 type ExternalPillar func(c *minion.Context, name string, settings value.Value) (*value.Dict, error)
 
-// CompilePillar renders pillar_roots and ext_pillar. The context's pillar is
-// the data from the command line, which templates see and which wins at the end.
-func CompilePillar(c *minion.Context, external ExternalPillar) (*value.Dict, error) {
-	override, err := c.Pillar()
-	if err != nil {
-		return nil, err
-	}
+// CompilePillar renders pillar_roots and ext_pillar. The result lies over under
+// and beneath override; either may be nil. Templates see the context's pillar.
+func (external ExternalPillar) CompilePillar(c *minion.Context, under, override *value.Dict) (*value.Dict, error) {
 	merger := nested.Merger{
 		Strategy:   c.Opts.Text("pillar_source_merging_strategy"),
 		MergeLists: value.Truth(c.Opts.Get("pillar_merge_lists")),
@@ -29,25 +26,49 @@ func CompilePillar(c *minion.Context, external ExternalPillar) (*value.Dict, err
 	if err := merger.Check(); err != nil {
 		return nil, err
 	}
-	fromRoots := func(c *minion.Context, pillar *value.Dict) error { return mergeRoots(c, merger, pillar) }
-	fromExternal := func(c *minion.Context, pillar *value.Dict) error {
+	pillar := override.DeepCopy()
+	fromExternal := func() error {
 		return mergeExternal(c.WithPillar(merger.Into(pillar, override.DeepCopy())), merger, pillar, external)
 	}
-	pillar := override.DeepCopy()
+	var err error
 	if value.Truth(c.Opts.Get("ext_pillar_first")) {
-		if err = fromExternal(c, pillar); err == nil {
-			err = fromRoots(c.WithPillar(pillar.DeepCopy()), pillar)
+		if err = fromExternal(); err == nil {
+			err = mergeRoots(c.WithPillar(pillar.DeepCopy()), merger, pillar)
 		}
-	} else if err = fromRoots(c, pillar); err == nil {
-		err = fromExternal(c, pillar)
+	} else if err = mergeRoots(c, merger, pillar); err == nil {
+		err = fromExternal()
 	}
 	if err != nil {
 		return nil, err
 	}
-	if override.Len() > 0 {
-		merger.Into(pillar, override.DeepCopy())
+	if under.Len() > 0 {
+		pillar = merger.Merge(under, pillar)
 	}
-	return pillar, nil
+	return pillar, decryptPillar(c, merger.Into(pillar, override.DeepCopy()))
+}
+
+// decryptPillar decrypts, in place, the paths that the option decrypt_pillar names.
+func decryptPillar(c *minion.Context, pillar *value.Dict) error {
+	paths, err := nested.FromDictList(c.Opts.Get("decrypt_pillar"))
+	if err != nil {
+		return fmt.Errorf("the option decrypt_pillar: %w", err)
+	}
+	delimiter := c.Opts.Text("decrypt_pillar_delimiter")
+	for path := range paths.Iterate() {
+		steps := strings.Split(value.Str(path), delimiter)
+		last := len(steps) - 1
+		parent, _ := nested.Find(pillar, value.StringList(steps[:last]...), "").(*value.Dict)
+		if !parent.Has(steps[last]) {
+			continue
+		}
+		renderer := cmp.Or(paths.Text(value.Str(path)), c.Opts.Text("decrypt_pillar_default"))
+		decrypted, err := c.DecryptValue(parent.Get(steps[last]), renderer)
+		if err != nil {
+			return fmt.Errorf("cannot decrypt the pillar key '%s': %w", value.Str(path), err)
+		}
+		parent.Set(steps[last], decrypted)
+	}
+	return nil
 }
 
 func mergeExternal(c *minion.Context, merger nested.Merger, pillar *value.Dict, external ExternalPillar) error {

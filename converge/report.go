@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"pinch/internal/diag"
+	"pinch/internal/nested"
 	"pinch/internal/state"
 	"pinch/internal/value"
 )
@@ -62,29 +63,41 @@ func (o *outcome) handled() bool {
 func (r Report) Value() *value.Dict {
 	results := value.NewDictSized(len(r))
 	for _, o := range r {
-		results.Set(o.chunk.Key(), o.value())
+		shown := o.chunk.Chunk
+		if o.chunk.isSecret() && shown.Name != shown.ID && o.chunk.nameOrder == 0 {
+			shown.Name = hidden
+		}
+		results.Set(shown.Key(), o.value())
 	}
 	return results
 }
 
 const hidden = "**********"
 
+func (c *chunk) isSecret() bool { return value.Truth(c.Args.Get("no_log")) }
+
+func (c *chunk) shownName() string {
+	if c.isSecret() {
+		return hidden
+	}
+	return c.Name
+}
+
 func (o *outcome) value() *value.Dict {
 	changes, comment := o.Changes, o.Comment
 	if changes == nil {
 		changes = value.NewDict()
 	}
-	if value.Truth(o.chunk.Args.Get("no_log")) {
-		if comment = hidden; o.Changed() {
-			changes = value.NewDict().Set(hidden, value.String(hidden))
-		}
+	if o.chunk.isSecret() {
+		comment = hidden
+		changes, _ = nested.MapLeaves(changes, func(value.Value) value.Value { return value.String(hidden) }).(*value.Dict)
 	}
 	var sls value.Value = value.None
 	if o.chunk.SLS != "" {
 		sls = value.String(o.chunk.SLS)
 	}
 	result := value.NewDictSized(10).
-		Set("name", value.String(o.chunk.Name)).
+		Set("name", value.String(o.chunk.shownName())).
 		Set("changes", changes).
 		Set("result", o.Status.Value()).
 		Set("comment", value.String(comment)).
@@ -111,12 +124,12 @@ func (o *outcome) value() *value.Dict {
 
 func (o *outcome) log(log *diag.Log) {
 	comment := o.Comment
-	if value.Truth(o.chunk.Args.Get("no_log")) {
+	if o.chunk.isSecret() {
 		comment = hidden
 	}
 	if o.Status == state.Failed && !o.heldBack {
 		log.Errorf("%s: %s", o.chunk.ID, comment)
 	} else if log.Enabled(diag.LevelInfo) {
-		log.Infof("Completed state [%s] in %v: %s", o.chunk.Name, o.duration.Round(time.Microsecond), comment)
+		log.Infof("Completed state [%s] in %v: %s", o.chunk.shownName(), o.duration.Round(time.Microsecond), comment)
 	}
 }

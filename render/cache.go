@@ -28,3 +28,9 @@ func (c *cache[K, V]) get(key K, compute func() (V, error)) (V, error) {
 	c.values[key] = v
 	return v, nil
 }
+
+func (c *cache[K, V]) clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.values = nil
+}

@@ -70,7 +70,13 @@ type Document struct {
 	diag.Locator
 }
 
-// Load reads and decodes a file, once for the process.
+// ForgetFiles makes the next use of each file read it again.
+func (r *Renderer) ForgetFiles() {
+	r.sources.Clear()
+	r.imports.clear()
+}
+
+// Load reads and decodes a file, once until ForgetFiles.
 func (r *Renderer) Load(file *fileserver.File) (*diag.Source, error) {
 	name := file.Name()
 	if source, ok := r.sources.Load(name); ok {

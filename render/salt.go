@@ -14,6 +14,9 @@ import (
 // saltFunctions is the variable "salt".
 type saltFunctions struct{ scope *Scope }
 
+// SaltVariable returns what templates know as "salt", for use under another name.
+func SaltVariable(functions call.Caller) value.Value { return saltFunctions{&Scope{Salt: functions}} }
+
 func (saltFunctions) TypeName() string { return "LazyLoader" }
 func (saltFunctions) Truth() bool      { return true }
 

@@ -73,6 +73,13 @@ func Declare[C, A, R any](name, doc string, fn func(C, *A) (R, error)) *Func[C, 
 	return &Func[C, R]{Name: name, Doc: doc, Signature: signature, run: run}
 }
 
+// Bind reads args into a new A, for options that are no function of their own.
+// Errors call them name.
+func Bind[A any](name string, args Args) (*A, error) {
+	bound := new(A)
+	return bound, signatureOf(name, reflect.TypeFor[A]()).bind(reflect.ValueOf(bound).Elem(), args)
+}
+
 // Call binds args and runs the function.
 func (f *Func[C, R]) Call(c C, args Args) (R, error) { return f.run(c, args) }
 

@@ -9,19 +9,28 @@ import (
 	cpmod "pinch/internal/modules/cp"
 	debconfmod "pinch/internal/modules/debconf"
 	defaultsmod "pinch/internal/modules/defaults"
+	digmod "pinch/internal/modules/dig"
+	dnsutilmod "pinch/internal/modules/dnsutil"
+	environmod "pinch/internal/modules/environ"
 	filemod "pinch/internal/modules/file"
 	grainsmod "pinch/internal/modules/grains"
 	groupmod "pinch/internal/modules/group"
+	hashutilmod "pinch/internal/modules/hashutil"
 	httpmod "pinch/internal/modules/http"
 	logmod "pinch/internal/modules/log"
 	matchmod "pinch/internal/modules/match"
 	minemod "pinch/internal/modules/mine"
+	networkmod "pinch/internal/modules/network"
 	pillarmod "pinch/internal/modules/pillar"
 	pkgmod "pinch/internal/modules/pkg"
+	randommod "pinch/internal/modules/random"
+	saltutilmod "pinch/internal/modules/saltutil"
+	sdbmod "pinch/internal/modules/sdb"
 	servicemod "pinch/internal/modules/service"
 	shadowmod "pinch/internal/modules/shadow"
 	slsutilmod "pinch/internal/modules/slsutil"
 	statemod "pinch/internal/modules/state"
+	statusmod "pinch/internal/modules/status"
 	sysmod "pinch/internal/modules/sys"
 	sysctlmod "pinch/internal/modules/sysctl"
 	testmod "pinch/internal/modules/test"
@@ -68,19 +77,28 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"cp":       cpmod.Functions,
 		"debconf":  debconfmod.Functions,
 		"defaults": defaultsmod.Functions,
+		"dig":      digmod.Functions,
+		"dnsutil":  dnsutilmod.Functions,
+		"environ":  environmod.Functions,
 		"file":     filemod.Functions,
 		"grains":   grainsmod.Functions,
 		"group":    groupmod.Functions,
+		"hashutil": hashutilmod.Functions,
 		"http":     httpmod.Functions,
 		"log":      logmod.Functions,
 		"match":    matchmod.Functions,
 		"mine":     minemod.Functions,
+		"network":  networkmod.Functions,
 		"pillar":   pillarmod.Functions,
 		"pkg":      pkgmod.Functions,
+		"random":   randommod.Functions,
+		"saltutil": saltutilmod.Functions,
+		"sdb":      sdbmod.Functions,
 		"service":  servicemod.Functions,
 		"shadow":   shadowmod.Functions,
 		"slsutil":  slsutilmod.Functions,
 		"state":    statemod.Functions(states),
+		"status":   statusmod.Functions,
 		"sys":      sysmod.Functions,
 		"sysctl":   sysctlmod.Functions,
 		"test":     testmod.Functions,

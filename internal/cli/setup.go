@@ -52,7 +52,7 @@ func setUp(flags *cli.Context) (*minion.Context, error) {
 		States:        states,
 		PillarFiles:   mountRoots(settings.Opts.Dict("pillar_roots")),
 		LoadGrains:    func(c *minion.Context) (*value.Dict, error) { return grains.Load(c.Host, c.Config) },
-		CompilePillar: func(c *minion.Context) (*value.Dict, error) { return converge.CompilePillar(c, extpillar.Load) },
+		CompilePillar: converge.ExternalPillar(extpillar.Load).CompilePillar,
 		Grains:        value.NewDict(),
 	}
 	host.Grain = m.Grains.Get

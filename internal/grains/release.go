@@ -67,7 +67,7 @@ func addRelease(g *value.Dict, read func(path string) string) {
 		}
 	}
 	lsb := lsbFields(release, parseAssignments(read("/etc/lsb-release")))
-	number, codename := lsb["release"], cmp.Or(lsb["codename"], bracketed(release["VERSION"]))
+	number, codename := lsb["release"], lsb["codename"]
 	switch {
 	case release["ID"] == "opensuse-leap":
 		fullName = "Leap"
@@ -116,6 +116,9 @@ func lsbFields(release, lsb map[string]string) map[string]string {
 	take("release", release, "VERSION_ID")
 	for _, name := range []string{"id", "release", "codename", "description"} {
 		take(name, lsb, "DISTRIB_"+strings.ToUpper(name))
+	}
+	if short, _, cut := strings.Cut(fields["description"], " ("); cut {
+		fields["description"] = short
 	}
 	return fields
 }

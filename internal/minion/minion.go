@@ -8,6 +8,7 @@ import (
 
 	"pinch/fileserver"
 	"pinch/internal/call"
+	"pinch/internal/capable"
 	"pinch/internal/config"
 	"pinch/internal/diag"
 	"pinch/internal/system"
@@ -31,7 +32,7 @@ type Minion struct {
 	PillarFiles *fileserver.Server
 	// LoadGrains and CompilePillar come from the layers above.
 	LoadGrains    func(*Context) (*value.Dict, error)
-	CompilePillar func(*Context) (*value.Dict, error)
+	CompilePillar func(c *Context, under, override *value.Dict) (*value.Dict, error)
 	// Grains changes in place, on a reload or by grains.set.
 	Grains *value.Dict
 }
@@ -56,10 +57,10 @@ type Context struct {
 }
 
 type lazyPillar struct {
-	mu       sync.Mutex
-	override *value.Dict
-	data     *value.Dict
-	err      error
+	mu              sync.Mutex
+	under, override *value.Dict
+	data            *value.Dict
+	err             error
 }
 
 // NewContext returns the context of a call from the command line.
@@ -114,6 +115,7 @@ func (c *Context) Scope() (*render.Scope, error) {
 	return &render.Scope{
 		Context: c.Host.Context, Log: c.Log, Files: c.Files, Saltenv: c.Saltenv,
 		Salt: c, Opts: c.Opts, Grains: c.Grains, Pillar: pillar,
+		Capable: capable.New(c.Functions, c.States, c.Opts, pillar),
 	}, nil
 }
 

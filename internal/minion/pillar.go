@@ -1,8 +1,7 @@
 package minion
 
 import (
-	"errors"
-
+	"pinch/internal/nested"
 	"pinch/internal/value"
 )
 
@@ -18,9 +17,9 @@ func (c *Context) Pillar() (*value.Dict, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.data == nil && p.err == nil {
-		seed := c.WithPillar(p.override.DeepCopy())
-		seed.Retcode = nil
-		if p.data, p.err = c.CompilePillar(seed); p.err != nil {
+		seed := c.WithPillar(nested.Update(p.under.DeepCopy(), p.override.DeepCopy(), false))
+		seed.Retcode, seed.Direct = nil, false
+		if p.data, p.err = c.CompilePillar(seed, p.under, p.override); p.err != nil {
 			p.data, p.err = nil, &PillarError{p.err}
 		}
 	}
@@ -29,13 +28,13 @@ func (c *Context) Pillar() (*value.Dict, error) {
 
 // WithPillar returns a context whose pillar is exactly data.
 func (c *Context) WithPillar(data *value.Dict) *Context {
-	nested := *c
-	nested.pillar = &lazyPillar{data: data}
-	return &nested
+	within := *c
+	within.pillar = &lazyPillar{data: data}
+	return &within
 }
 
 // WithPillarOf returns a context whose pillar is that of an environment, with
-// override on top; CompilePillar finds the override as its context's pillar.
+// override on top.
 // Where nothing differs, the pillar is shared. An unset pillarenv is the
 // configured one, or saltenv under pillarenv_from_saltenv.
 func (c *Context) WithPillarOf(saltenv string, pillarenv value.Value, override *value.Dict) *Context {
@@ -45,12 +44,15 @@ func (c *Context) WithPillarOf(saltenv string, pillarenv value.Value, override *
 	if override.Len() == 0 && (pillarenv == nil || value.Equal(pillarenv, c.Opts.Get("pillarenv"))) {
 		return c
 	}
-	nested := *c
-	nested.pillar = &lazyPillar{override: override}
+	within := *c
+	// salt-call compiles the new pillar over the one that it started with. That
+	// one may fail for want of the override.
+	under, _ := c.Pillar()
+	within.pillar = &lazyPillar{under: under, override: override}
 	if pillarenv != nil {
-		nested.Opts = c.Opts.Clone().Set("pillarenv", pillarenv)
+		within.Opts = c.Opts.Clone().Set("pillarenv", pillarenv)
 	}
-	return &nested
+	return &within
 }
 
 // Decrypt returns data with its values decrypted by a renderer, or as it is if none is named.
@@ -58,7 +60,18 @@ func (c *Context) Decrypt(data *value.Dict, renderer string) (*value.Dict, error
 	if renderer == "" {
 		return data, nil
 	}
-	return nil, errors.New("pinch does not implement pillar_enc")
+	decrypted, err := c.DecryptValue(data, renderer)
+	data, _ = decrypted.(*value.Dict)
+	return data, err
+}
+
+// DecryptValue returns a copy of any value, with each text in it decrypted.
+func (c *Context) DecryptValue(v value.Value, renderer string) (value.Value, error) {
+	scope, err := c.Scope()
+	if err != nil {
+		return nil, err
+	}
+	return c.Renderer.Decrypt(scope, renderer, v)
 }
 
 // ReloadPillar makes the next use of the pillar compile it again.
@@ -66,5 +79,6 @@ func (c *Context) ReloadPillar() {
 	p := c.pillar
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.data, p.err = nil, nil
+	p.data, p.err, p.under = nil, nil, nil
+	c.Renderer.ForgetFiles()
 }

@@ -143,6 +143,7 @@ func (p *printer) full(r result) {
 	p.set(plain)
 	p.text("\n")
 	if r.Has("warnings") {
+		p.warned++
 		lines := words.Wrap(strings.Join(value.Strings(r.Get("warnings")), " "), 80-valueColumn)
 		p.line(3, lightRed, " Warnings: ", indented(strings.Join(lines, "\n")))
 	}
@@ -151,7 +152,10 @@ func (p *printer) full(r result) {
 func (p *printer) terse(r result) {
 	verdict := map[color]string{red: "Failed", lightYellow: "Differs", cyan: "Changed", green: "Clean"}[r.color()]
 	if r.Has("warnings") {
-		p.line(0, lightRed, "Warnings:\n", diag.Printable(strings.Join(value.Strings(r.Get("warnings")), "\n")))
+		p.paint(lightRed, "Warnings:\n", diag.Printable(strings.Join(value.Strings(r.Get("warnings")), "\n")))
+		if p.option("state_tabular") {
+			p.text("\n")
+		}
 	}
 	times := ""
 	if p.option("state_tabular") {

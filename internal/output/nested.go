@@ -23,6 +23,8 @@ const (
 type printer struct {
 	Options
 	out []byte
+	// warned counts the states that were shown in full with warnings.
+	warned int
 }
 
 func (p *printer) text(parts ...string) {

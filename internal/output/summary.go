@@ -10,7 +10,7 @@ import (
 )
 
 type totals struct {
-	succeeded, failed, pending, changed, warned int
+	succeeded, failed, pending, changed int
 	// Parallel states overlap, so only the longest counts.
 	milliseconds, longestParallel float64
 }
@@ -28,9 +28,6 @@ func addUp(all []result) (t totals) {
 		if r.changed() {
 			t.changed++
 		}
-		if r.Has("warnings") {
-			t.warned++
-		}
 		if duration, _ := value.AsFloat(r.Get("duration")); r.Has("__parallel__") {
 			t.longestParallel = max(t.longestParallel, duration)
 		} else {
@@ -44,7 +41,7 @@ func (p *printer) summary(host string, all []result) {
 	t := addUp(all)
 	width := len("Succeeded: ")
 	if len(all) > 0 {
-		width += len(strconv.Itoa(max(t.succeeded, t.failed, t.pending, t.warned)))
+		width += len(strconv.Itoa(max(t.succeeded, t.failed, t.pending, p.warned)))
 	}
 	row := func(label string, count any) string {
 		return fmt.Sprintf("%s: %*v", label, max(width-len(label)-2, 0), count)
@@ -62,8 +59,8 @@ func (p *printer) summary(host string, all []result) {
 		p.line(0, green, row("Success %", percent(len(all)-t.failed)))
 		p.line(0, failure, row("Failure %", percent(t.failed)))
 	}
-	if t.warned > 0 {
-		p.line(0, lightRed, row("Warnings", t.warned))
+	if p.warned > 0 {
+		p.line(0, lightRed, row("Warnings", p.warned))
 	}
 	p.line(0, cyan, rule, fmt.Sprintf("\nTotal states run: %*d", width-7, len(all)))
 	if p.option("state_output_profile") {

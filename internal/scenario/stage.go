@@ -104,11 +104,14 @@ func (st *stage) addFile(name, content string) error {
 	if !filepath.IsLocal(name) {
 		return fmt.Errorf("the file %s is outside the work folder", name)
 	}
-	path := filepath.Join(st.work(), name)
+	path, mode := filepath.Join(st.work(), name), fs.FileMode(0o644)
+	if strings.HasPrefix(name, "programs/") {
+		path, mode = filepath.Join(st.dir, "bin", filepath.Base(name)), 0o755
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return os.WriteFile(path, []byte(strings.ReplaceAll(content, "$WORK", st.work())), 0o644)
+	return os.WriteFile(path, []byte(strings.ReplaceAll(content, "$WORK", st.work())), mode)
 }
 
 // strike ends what the steps left running, and removes the folder as far as it can.

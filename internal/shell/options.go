@@ -91,7 +91,7 @@ type Umask fs.FileMode
 func (u *Umask) Unpack(v value.Value) error {
 	bits, err := strconv.ParseUint(strings.TrimPrefix(value.Str(v), "0o"), 8, 9)
 	if err != nil {
-		return fmt.Errorf("Invalid umask: %s", value.Str(v)) //nolint:staticcheck // Salt's words.
+		return fmt.Errorf("Invalid umask: %s", value.Str(v))
 	}
 	*u = Umask(bits)
 	return nil

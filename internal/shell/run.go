@@ -88,11 +88,12 @@ func (o *Options) Query(h *system.Host, line Line) (Result, error) {
 
 // Test runs the command of a guard through the shell, with options by name.
 func Test(h *system.Host, command string, options *value.Dict) (succeeded bool, err error) {
-	run := func(_ struct{}, o *Options) (Result, error) {
-		o.PythonShell = new(true)
-		return o.Query(h, Line{Text: command})
+	o, err := call.Bind[Options]("the command", call.Args{Keywords: options})
+	if err != nil {
+		return false, err
 	}
-	result, err := call.Declare("the command", "", run).Call(struct{}{}, call.Args{Keywords: options})
+	o.PythonShell = new(true)
+	result, err := o.Query(h, Line{Text: command})
 	return err == nil && result.Retcode == 0, err
 }
 

@@ -82,7 +82,7 @@ func cachedFile(address, path string) *File {
 
 func download(c *minion.Context, spec Spec, want *Digest) (*File, error) {
 	if want == nil && spec.NeedHash && !spec.SkipVerify && !spec.UseEtag {
-		return nil, fmt.Errorf("Unable to verify upstream hash of source file %s, please set source_hash or set skip_verify to True", //nolint:staticcheck // Salt's comment.
+		return nil, fmt.Errorf("Unable to verify upstream hash of source file %s, please set source_hash or set skip_verify to True",
 			web.Redact(spec.URL))
 	}
 	path := CachePath(c, spec.URL)

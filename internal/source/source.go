@@ -63,7 +63,7 @@ func Get(c *minion.Context, spec Spec) (*File, error) {
 	if name, env, ok := fileserver.ParseURL(spec.URL, c.Saltenv); ok {
 		served, err := c.Files.Find(env, name)
 		if errors.Is(err, fs.ErrNotExist) {
-			return nil, &NotFoundError{fmt.Errorf("Source file %s not found in saltenv '%s'", spec.URL, env)} //nolint:staticcheck // Salt's comment.
+			return nil, &NotFoundError{fmt.Errorf("Source file %s not found in saltenv '%s'", spec.URL, env)}
 		}
 		if err != nil {
 			return nil, err

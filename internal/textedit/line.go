@@ -123,9 +123,9 @@ func (e *lineEdit) add(ensure bool) error {
 	case err != nil:
 		return err
 	case len(above) > 1:
-		return errors.New(`Found more than expected occurrences in "after" expression`) //nolint:staticcheck // Salt's comment.
+		return errors.New(`Found more than expected occurrences in "after" expression`)
 	case len(below) > 1:
-		return errors.New(`Found more than expected occurrences in "before" expression`) //nolint:staticcheck // Salt's comment.
+		return errors.New(`Found more than expected occurrences in "before" expression`)
 	case above != nil && below != nil:
 		return e.addBetween(above[0], below[0], ensure)
 	case above != nil:

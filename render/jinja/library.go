@@ -128,6 +128,15 @@ func (f *Filter) WithoutArguments(fn func(value.Value) (value.Value, error)) *Fi
 	return &changed
 }
 
+// Apply binds args and runs the filter. The state may be nil for one that does not use it.
+func (f *Filter) Apply(s *State, v value.Value, args call.Args) (value.Value, error) {
+	bound, err := f.bind(args)
+	if err != nil {
+		return nil, err
+	}
+	return f.apply(s, v, bound)
+}
+
 func (f *Filter) apply(s *State, v value.Value, bound any) (value.Value, error) {
 	if !f.lenient {
 		if err := Defined(v); err != nil {

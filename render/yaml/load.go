@@ -69,7 +69,7 @@ func (l *loader) alias(node *syntax.Node) (value.Value, error) {
 
 func (l *loader) construct(node *syntax.Node) (value.Value, error) {
 	tag := node.Tag()
-	if tag == "!" {
+	if tag == "!" && (node.Kind != syntax.Scalar || node.Value != "") {
 		tag = ""
 	}
 	switch {
@@ -97,7 +97,7 @@ func (l *loader) scalar(node *syntax.Node, tag string) (value.Value, error) {
 			return value.String(node.Value), nil
 		}
 		return Resolve(node.Value), nil
-	case "!!str", "!!python/unicode", "!!timestamp":
+	case "!", "!!str", "!!python/unicode", "!!timestamp":
 		return value.String(node.Value), nil
 	case "!!null":
 		return value.None, nil
@@ -108,14 +108,14 @@ func (l *loader) scalar(node *syntax.Node, tag string) (value.Value, error) {
 		}
 		return value.Bytes(data), nil
 	case "!!float":
-		if f, err := strconv.ParseFloat(node.Value, 64); err == nil {
+		if f, err := strconv.ParseFloat(strings.TrimSpace(node.Value), 64); err == nil {
 			return value.Float(f), nil
 		}
 	case "!!int", "!!bool":
 	default:
 		return nil, l.unknownTag(node, tag)
 	}
-	v := Resolve(strings.ToLower(node.Value))
+	v := Resolve(strings.ToLower(strings.TrimSpace(node.Value)))
 	if "!!"+v.TypeName() != tag {
 		return nil, l.fail(node, "this is no %s", tag)
 	}

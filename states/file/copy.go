@@ -38,7 +38,7 @@ func notOverwritten(path string) state.Result {
 func (a *renameArgs) prepare(w system.Writer, attrs files.Attrs) error {
 	folder := filepath.Dir(filepath.Clean(a.Name))
 	if !a.Makedirs && !files.IsDir(w.Host(), folder) {
-		return fmt.Errorf("The target directory %s is not present", folder) //nolint:staticcheck // Salt's comment.
+		return fmt.Errorf("The target directory %s is not present", folder)
 	}
 	return files.MakeDirs(w, folder, attrs)
 }

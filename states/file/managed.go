@@ -134,7 +134,7 @@ func unableToManage(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("Unable to manage file: %w", err) //nolint:staticcheck // Salt's comment.
+	return fmt.Errorf("Unable to manage file: %w", err)
 }
 
 // alreadyDownloaded describes the target if it has the source's hash, which

@@ -64,7 +64,7 @@ func (a *selectionArgs) plan(c *state.Context) (p *plan, err error) {
 	for _, url := range a.Source {
 		folder, env, ok := fileserver.ParseURL(url, c.Saltenv)
 		if !ok {
-			return nil, fmt.Errorf("Recurse failed: Invalid source '%s' (must be a salt:// URI)", url) //nolint:staticcheck // Salt's comment.
+			return nil, fmt.Errorf("Recurse failed: Invalid source '%s' (must be a salt:// URI)", url)
 		}
 		if p != nil && !a.Merge || !c.Files.HasDir(env, folder) {
 			continue
@@ -81,7 +81,7 @@ func (a *selectionArgs) plan(c *state.Context) (p *plan, err error) {
 		a.addEntries(p, path.Clean("/" + folder)[1:], entries, taken)
 	}
 	if p == nil {
-		return nil, errors.New("Recurse failed: none of the specified sources were found") //nolint:staticcheck // Salt's comment.
+		return nil, errors.New("Recurse failed: none of the specified sources were found")
 	}
 	return p, cmp.Or(a.IncludePat.Err, a.ExcludePat.Err)
 }

@@ -37,7 +37,9 @@ type setvalsArgs struct {
 	_           call.Ignored `arg:"refresh_pillar=True"`
 }
 
-func setvals(c *minion.Context, a *setvalsArgs) (value.Value, error) { return store(c, a.Grains, a.Destructive) }
+func setvals(c *minion.Context, a *setvalsArgs) (value.Value, error) {
+	return store(c, a.Grains, a.Destructive)
+}
 
 type pairArgs struct {
 	Key   string      `arg:"key" doc:"The grain."`

@@ -59,7 +59,7 @@ func get(c *minion.Context, a *getArgs) (value.Value, error) {
 	}
 	found := nested.Find(pillar, a.Key, a.Delimiter)
 	if found == nil && a.Default == nil && value.Truth(c.Opts.Get("pillar_raise_on_missing")) {
-		return nil, fmt.Errorf("Pillar key not found: %s", value.Str(a.Key)) //nolint:staticcheck // Salt's words.
+		return nil, fmt.Errorf("Pillar key not found: %s", value.Str(a.Key))
 	}
 	if a.Merge {
 		switch under := a.Default.(type) {
@@ -184,5 +184,5 @@ func ext(c *minion.Context, a *extArgs) (value.Value, error) {
 	more := c.WithPillar(a.Pillar.DeepCopy())
 	sources := slices.Concat(value.Items(c.Opts.Get("ext_pillar")), []value.Value{a.External})
 	more.Opts = c.Opts.Clone().Set("ext_pillar", value.NewList(sources...))
-	return c.CompilePillar(more)
+	return c.CompilePillar(more, nil, a.Pillar)
 }

@@ -3,7 +3,9 @@ package slsutil
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"strings"
 
@@ -106,6 +108,11 @@ func renderer(c *minion.Context, a *rendererArgs) (value.Value, error) {
 	template := &render.Template{Source: &diag.Source{Name: "<string>", Text: a.Text}, Vars: a.Vars}
 	if a.Path != "" {
 		text, err := source.Read(&within, source.Spec{URL: a.Path})
+		if errors.Is(err, fs.ErrNotExist) {
+			// Formulas read optional files this way.
+			c.Log.Warnf("slsutil.renderer gives an empty dictionary: %v", err)
+			return value.NewDict(), nil
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"pinch/internal/glob"
 )
 
 // Interface is a network interface.
@@ -110,6 +112,13 @@ func Addresses(interfaces []Interface, keep func(netip.Addr) bool) []string {
 		texts = append(texts, address.String())
 	}
 	return texts
+}
+
+// Select returns the interfaces whose names match any of some globs, or all if there is none.
+func Select(interfaces []Interface, patterns []string) []Interface {
+	return slices.DeleteFunc(slices.Clone(interfaces), func(link Interface) bool {
+		return len(patterns) > 0 && !slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Match(pattern, link.Name) })
+	})
 }
 
 // Route is one entry of the kernel's routing table.

@@ -65,7 +65,10 @@ func (r Result) Failure() error {
 	if output == "" {
 		output = strings.TrimSpace(r.Stdout)
 	}
-	return fmt.Errorf("%s exited with status %d: %s", r.program, r.Code, output)
+	if output != "" {
+		output = ": " + output
+	}
+	return fmt.Errorf("%s exited with status %d%s", r.program, r.Code, output)
 }
 
 // Output turns the results of Query or Run into standard output, or an error

@@ -1,0 +1,3 @@
+site:
+  title: Hello from pinch
+  pages: [index, about]

@@ -1,0 +1,100 @@
+package extpillar
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"pinch/fileserver"
+	"pinch/internal/call"
+	"pinch/internal/diag"
+	"pinch/internal/glob"
+	"pinch/internal/minion"
+	"pinch/internal/nested"
+	"pinch/internal/value"
+	"pinch/render"
+)
+
+type fileTreeArgs struct {
+	Root        string           `arg:"root_dir" doc:"The folder that holds hosts/ID and nodegroups/NAME. A relative one lies in the pillar roots of pillarenv."`
+	FollowLinks bool             `arg:"follow_dir_links=False" doc:"Enter symlinks to folders."`
+	KeepNewline value.Value      `arg:"keep_newline=False" doc:"Keep each file's last newline: True, or globs of paths."`
+	Template    bool             `arg:"template=False" doc:"Render each file."`
+	Pipeline    string           `arg:"render_default=None" doc:"The renderers for that, unless a '#!' line names them."`
+	_           call.Ignored     `arg:"debug=False"`
+	_           call.Unsupported `arg:"renderer_blacklist=None"`
+	_           call.Unsupported `arg:"renderer_whitelist=None"`
+}
+
+// fileTree makes a key of each folder and file, with the file's content as its value.
+func fileTree(c *minion.Context, a *fileTreeArgs) (*value.Dict, error) {
+	roots := []string{a.Root}
+	if !filepath.IsAbs(a.Root) {
+		roots = nil
+		for _, root := range c.PillarFiles.Roots(c.Opts.Text("pillarenv")) {
+			roots = append(roots, filepath.Join(root.Name, a.Root))
+		}
+	}
+	host, err := c.Target()
+	var folders []string
+	for _, group := range value.Strings(value.Tuple(host.Nodegroups.Keys())) {
+		member, malformed := host.Match("nodegroup", group, "")
+		if err = errors.Join(err, malformed); member {
+			folders = append(folders, path.Join("nodegroups", group))
+		}
+	}
+	pillar := value.NewDict()
+	for _, root := range roots {
+		for _, folder := range append(folders, path.Join("hosts", host.ID)) {
+			err = errors.Join(err, a.read(c, filepath.Join(root, folder), pillar))
+		}
+	}
+	return pillar, err
+}
+
+func (a *fileTreeArgs) read(c *minion.Context, folder string, pillar *value.Dict) error {
+	tree := fileserver.New()
+	tree.Mount("", fileserver.Dir(folder))
+	entries, err := tree.List("", ".", a.FollowLinks)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, entry := range entries {
+		var content value.Value = value.NewDict()
+		if entry.IsFile() {
+			if content, err = a.content(c, &entry.File); err != nil {
+				return err
+			}
+		} else if !entry.IsDir() {
+			continue
+		}
+		nested.Update(pillar, nested.Wrap(strings.Split(entry.Path, "/"), content).(*value.Dict), false)
+	}
+	return nil
+}
+
+func (a *fileTreeArgs) content(c *minion.Context, file *fileserver.File) (value.Value, error) {
+	data, err := file.ReadAll()
+	text := string(data)
+	keeps := func(pattern string) bool {
+		return glob.Match(pattern, file.Path) || glob.Match(pattern, "./"+file.Path)
+	}
+	if a.KeepNewline != value.Value(value.True) && !slices.ContainsFunc(value.Strings(a.KeepNewline), keeps) {
+		text = strings.TrimSuffix(text, "\n")
+	}
+	switch {
+	case err != nil || !utf8.ValidString(text):
+		return value.Bytes(text), err
+	case !a.Template:
+		return value.String(text), nil
+	}
+	document, err := c.RenderData(a.Pipeline, &render.Template{Source: &diag.Source{Name: file.Name(), Text: text}})
+	if err != nil {
+		return nil, err
+	}
+	return document.Value, nil
+}

@@ -1,0 +1,69 @@
+// Package dnsutil holds the functions for hosts files and zone serials, and
+// those of dig under its own name.
+package dnsutil
+
+import (
+	"strconv"
+	"time"
+
+	"pinch/internal/call"
+	"pinch/internal/grains"
+	"pinch/internal/minion"
+	"pinch/internal/modules/dig"
+	"pinch/internal/system"
+	"pinch/internal/system/files"
+	"pinch/internal/system/network"
+	"pinch/internal/value"
+)
+
+// Functions returns the module.
+func Functions() []*minion.Function {
+	return append(dig.Under("dnsutil"),
+		call.Declare("dnsutil.parse_hosts", "Returns the names of each address in a hosts file.", parseHosts),
+		call.Declare("dnsutil.serial", "Returns a zone's serial number, which a grain keeps.", serial),
+	)
+}
+
+type hostsArgs struct {
+	Path string `arg:"hostsfile=/etc/hosts" doc:"The file."`
+	Text string `arg:"hosts=None" doc:"Its text, in place of a file."`
+}
+
+func parseHosts(c *minion.Context, a *hostsArgs) (value.Value, error) {
+	if a.Text == "" {
+		data, err := files.ReadFile(c.Host, a.Path)
+		if err != nil {
+			return nil, err
+		}
+		a.Text = string(data)
+	}
+	names := value.NewDict()
+	for _, entry := range network.ParseHosts(a.Text) {
+		names.Set(entry.Address, value.StringList(append(value.Strings(names.Get(entry.Address)), entry.Names...)...))
+	}
+	return names, nil
+}
+
+type serialArgs struct {
+	Zone   string `arg:"zone=''" doc:"The zone."`
+	Update bool   `arg:"update=False" doc:"Count up, and store the new number."`
+}
+
+func serial(c *minion.Context, a *serialArgs) (value.Value, error) {
+	grain := "dnsserial"
+	if a.Zone != "" {
+		grain += "_" + a.Zone
+	}
+	stored, next := c.Grains.Text(grain), time.Now().Format("20060102")+"01"
+	if number, err := strconv.Atoi(stored); err == nil && !a.Update {
+		next = stored
+	} else if err == nil && stored >= next {
+		next = strconv.Itoa(number + 1)
+	}
+	if !a.Update {
+		return value.String(next), nil
+	}
+	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
+		return value.String(next), grains.Store(w, c.Config, c.Grains, value.NewDict().Set(grain, value.String(next)), false)
+	})
+}
