@@ -11,20 +11,13 @@ type Args struct {
 	SkipVerify     bool          `arg:"skip_verify=False" doc:"Accept a download that has no hash."`
 	UseEtag        bool          `arg:"use_etag=False" doc:"Download again only if the server's ETag changed."`
 	VerifySSL      bool          `arg:"verify_ssl=True" doc:"Check the server's certificate."`
-
-	_ call.Unsupported `arg:"signature=None"`
-	_ call.Unsupported `arg:"source_hash_sig=None"`
-	_ call.Unsupported `arg:"signed_by_any=None"`
-	_ call.Unsupported `arg:"signed_by_all=None"`
-	_ call.Unsupported `arg:"keyring=None"`
-	_ call.Unsupported `arg:"gnupghome=None"`
-	_ call.Unsupported `arg:"sig_backend='gpg'"`
+	Signing
 }
 
 // Spec returns the checks that the arguments ask for, with no URL yet.
 func (a *Args) Spec(target string) Spec {
 	return Spec{
 		Hash: string(a.SourceHash), HashName: a.SourceHashName, Target: target,
-		NeedHash: true, SkipVerify: a.SkipVerify, UseEtag: a.UseEtag, Insecure: !a.VerifySSL,
+		NeedHash: true, SkipVerify: a.SkipVerify, UseEtag: a.UseEtag, Insecure: !a.VerifySSL, Signing: &a.Signing,
 	}
 }

@@ -56,6 +56,9 @@ func (s Spec) Digest(c *minion.Context) (*Digest, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot get the source hash: %w", err)
 	}
+	if list, err = s.Signing.signedPart(c, list); err != nil {
+		return nil, err
+	}
 	digest := FindDigest(list, s.HashName, s.Target, s.URL)
 	if digest == nil {
 		return nil, fmt.Errorf("%s holds no hash", web.Redact(s.Hash))

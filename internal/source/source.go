@@ -34,6 +34,8 @@ type Spec struct {
 	UseEtag bool
 	// Insecure accepts any certificate.
 	Insecure bool
+	// Signing may be nil.
+	Signing *Signing
 }
 
 // File is a source that is at hand.
@@ -58,8 +60,16 @@ func (e *NotFoundError) Unwrap() []error { return []error{e.cause, fs.ErrNotExis
 // Fetch gets a source that comes with no hash.
 func Fetch(c *minion.Context, url string) (*File, error) { return Get(c, Spec{URL: url}) }
 
-// Get finds or downloads a source, and checks its hash.
+// Get finds or downloads a source, and checks its hash and signature.
 func Get(c *minion.Context, spec Spec) (*File, error) {
+	f, err := get(c, spec)
+	if err != nil {
+		return nil, err
+	}
+	return f, spec.Signing.checkSource(c, f)
+}
+
+func get(c *minion.Context, spec Spec) (*File, error) {
 	if name, env, ok := fileserver.ParseURL(spec.URL, c.Saltenv); ok {
 		served, err := c.Files.Find(env, name)
 		if errors.Is(err, fs.ErrNotExist) {
