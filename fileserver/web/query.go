@@ -98,8 +98,11 @@ func (q *Query) Ask(h *system.Host, opts *value.Dict, address string, status boo
 // Save writes the body of a good answer to text_out.
 func (q *Query) Save(w system.Writer, answer *value.Dict) error {
 	var body string
-	if q.TextOut == "" || answer.Has("error") || call.Unpack(&body, answer.Get("body")) != nil {
+	if q.TextOut == "" || answer.Has("error") {
 		return nil
+	}
+	if err := call.Unpack(&body, answer.Get("body")); err != nil {
+		return err
 	}
 	return files.Write(w, q.TextOut, files.Text(body), files.Attrs{})
 }

@@ -142,7 +142,7 @@ func (b *checkedBody) Read(p []byte) (int, error) {
 	if b.want != nil {
 		b.sum.Write(p[:n])
 	}
-	switch atEnd := err == io.EOF; { //nolint:errorlint // A wrapped EOF is a cut connection.
+	switch atEnd := err == io.EOF; { // A wrapped EOF is a cut connection.
 	case atEnd && b.want != nil:
 		b.failure = b.want.compare(b.spec.URL, hex.EncodeToString(b.sum.Sum(nil)))
 	case !atEnd && err != nil:

@@ -47,7 +47,7 @@ func (l *Line) Apply(text string) (string, error) {
 	mode := strings.ToLower(l.Mode)
 	switch {
 	case mode == "":
-		return "", errors.New("Mode was not defined. How to process the file?") //nolint:revive,staticcheck // Salt's comment.
+		return "", errors.New("Mode was not defined. How to process the file?") //nolint:revive // Salt's comment.
 	case mode != "delete" && l.Content == nil:
 		return "", errors.New("content can be left out only if the mode is delete")
 	}
@@ -162,7 +162,7 @@ func (e *lineEdit) addBetween(above, below int, ensure bool) error {
 	case below == above+2:
 		e.set(above+1, e.indented(above))
 	default:
-		return errors.New(`Found more than one line between boundaries "before" and "after".`) //nolint:revive,staticcheck // Salt's comment.
+		return errors.New(`Found more than one line between boundaries "before" and "after".`) //nolint:revive // Salt's comment.
 	}
 	return nil
 }

@@ -17,16 +17,16 @@ type symlinkArgs struct {
 	Name   string `arg:"name" doc:"The symlink."`
 	Target string `arg:"target" doc:"Where it points."`
 	ownerArgs
-	Inherit    bool        `arg:"inherit_user_and_group=False" doc:"By default, keep the owner of an existing symlink."`
-	Force      bool        `arg:"force=False" doc:"Replace a file that is in the way, and an existing backup."`
-	Atomic     bool        `arg:"atomic=False" doc:"Like force. A symlink is always replaced in one step."`
-	Backupname string      `arg:"backupname=None" doc:"Where to move a file or folder that is in the way."`
-	NoCopy     bool        `arg:"disallow_copy_and_unlink=False" doc:"Fail if the backup would go to another file system."`
-	Makedirs   bool        `arg:"makedirs=False" doc:"Create missing folders."`
-	Mode       *files.Mode `arg:"mode=None" doc:"The mode of the folders that makedirs creates."`
-	windowsArgs
-	_ call.Ignored `arg:"follow_symlinks=True"`
-	_ call.Strays  `arg:"**kwargs"`
+	Inherit     bool         `arg:"inherit_user_and_group=False" doc:"By default, keep the owner of an existing symlink."`
+	Force       bool         `arg:"force=False" doc:"Replace a file that is in the way, and an existing backup."`
+	Atomic      bool         `arg:"atomic=False" doc:"Like force. A symlink is always replaced in one step."`
+	Backupname  string       `arg:"backupname=None" doc:"Where to move a file or folder that is in the way."`
+	NoCopy      bool         `arg:"disallow_copy_and_unlink=False" doc:"Fail if the backup would go to another file system."`
+	Makedirs    bool         `arg:"makedirs=False" doc:"Create missing folders."`
+	Mode        *files.Mode  `arg:"mode=None" doc:"The mode of the folders that makedirs creates."`
+	windowsArgs              //nolint:unused // Binding reads its tags.
+	_           call.Ignored `arg:"follow_symlinks=True"`
+	_           call.Strays  `arg:"**kwargs"`
 }
 
 func symlink(c *state.Context, a *symlinkArgs) (result state.Result, err error) {
