@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -28,26 +29,26 @@ type dpkgEntry struct{ name, status, version, architecture, provides string }
 func parseDpkg(data []byte) *dpkgStatus {
 	db := &dpkgStatus{}
 	entries := make([]dpkgEntry, 0, len(data)/800)
-	for line := range strings.Lines(string(data)) {
+	for line := range bytes.Lines(data) {
 		if first := line[0]; first != 'P' && first != 'S' && first != 'V' && first != 'A' {
 			continue
 		}
-		field, text, _ := strings.Cut(line, ":")
-		if field == "Package" || len(entries) == 0 {
+		field, text, _ := bytes.Cut(line, []byte(":"))
+		if string(field) == "Package" || len(entries) == 0 {
 			entries = append(entries, dpkgEntry{})
 		}
-		switch e, text := &entries[len(entries)-1], strings.TrimSpace(text); field {
+		switch e, text := &entries[len(entries)-1], bytes.TrimSpace(text); string(field) {
 		case "Package":
-			e.name = text
+			e.name = string(text)
 		case "Status":
-			e.status = text
+			e.status = string(text)
 		case "Version":
-			e.version = text
+			e.version = string(text)
 		case "Provides":
-			e.provides = text
+			e.provides = string(text)
 		case "Architecture":
-			if e.architecture = text; e.name == "dpkg" {
-				db.architecture = text
+			if e.architecture = string(text); e.name == "dpkg" {
+				db.architecture = e.architecture
 			}
 		}
 	}
