@@ -1,0 +1,96 @@
+package ini
+
+import (
+	"fmt"
+	"strings"
+
+	"pinch/internal/textedit"
+	"pinch/internal/value"
+)
+
+// BeforeAfter returns the record of one change. Either side may be nil.
+func BeforeAfter(before, after value.Value) *value.Dict {
+	return value.NewDict().Set("before", value.OrNone(before)).Set("after", value.OrNone(after))
+}
+
+// Update sets options, and the options of the sections that wanted holds as
+// dicts. It returns what changed, in the same shape.
+func (f *File) Update(wanted *value.Dict) (*value.Dict, error) { return f.update("", wanted) }
+
+func (f *File) update(section string, wanted *value.Dict) (*value.Dict, error) {
+	changes := value.NewDict()
+	for name, v := range wanted.All() {
+		var change *value.Dict
+		var err error
+		options, isSection := v.(*value.Dict)
+		switch key := value.Str(name); {
+		case key == "" || strings.ContainsAny(key, "\r\n"):
+			err = fmt.Errorf("%q cannot be a name in an INI file", key)
+		case isSection && section != "":
+			err = fmt.Errorf("the option %s in section %s is a dictionary, and sections do not nest", key, section)
+		case isSection:
+			change, err = f.updateSection(key, options)
+		default:
+			change = f.set(section, key, value.Str(v))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if change.Len() > 0 {
+			changes.Put(name, change)
+		}
+	}
+	return changes, nil
+}
+
+func (f *File) updateSection(section string, options *value.Dict) (*value.Dict, error) {
+	if f.Data().Dict(section) != nil {
+		return f.update(section, options)
+	}
+	if f.Len() > 0 && f.Line(f.Len()-1) != "" {
+		f.Append("")
+	}
+	f.Append("[" + section + "]")
+	_, err := f.update(section, options)
+	return BeforeAfter(nil, f.Data().Dict(section)), err
+}
+
+func (f *File) set(section, key, text string) *value.Dict {
+	before := f.Option(section, key)
+	if before != nil && value.Str(before) == strings.TrimSpace(text) {
+		return nil
+	}
+	start, stop, indent := f.place(section, key)
+	separator := strings.TrimSpace(f.separator)
+	if separator == "" {
+		separator = f.separator[:1]
+	} else if !f.NoSpaces {
+		separator = " " + separator + " "
+	}
+	f.Replace(start, stop, strings.Split(indent+key+separator+strings.TrimRight(text, "\n"), "\n")...)
+	return BeforeAfter(before, value.String(text))
+}
+
+// place finds the lines that an option takes: its own, else those of the same
+// option commented out, else none at the end of its section.
+func (f *File) place(section, key string) (start, stop int, indent string) {
+	var found *entry
+	for _, e := range f.entries() {
+		if e.section != section {
+			continue
+		}
+		if e.key == key && (found == nil || e.kind == option) {
+			found = &e
+		}
+		if stop = e.stop; e.kind == option {
+			indent = textedit.Indent(f.Line(e.start))
+		}
+	}
+	switch {
+	case found == nil:
+		return stop, stop, indent
+	case found.kind == option:
+		indent = textedit.Indent(f.Line(found.start))
+	}
+	return found.start, found.stop, indent
+}
