@@ -1,6 +1,7 @@
 package minion
 
 import (
+	"pinch/internal/call"
 	"pinch/internal/system"
 	"pinch/internal/value"
 )
@@ -8,4 +9,25 @@ import (
 // Carry applies a plan for a function whose result is known beforehand.
 func (c *Context) Carry(plan system.Plan, result value.Value) (value.Value, error) {
 	return system.Write(c.Host, func(w system.Writer) (value.Value, error) { return result, plan.Apply(w) })
+}
+
+// Editable is something, such as a file, that is changed in memory first.
+type Editable interface {
+	system.Plan
+	Changed() bool
+}
+
+// DeclareEdit makes a function that opens something, uses it, and saves it if it changed.
+func DeclareEdit[E Editable, A any](name, doc string, open func(*Context, *A) (E, error), use func(E, *A) (value.Value, error)) *Function {
+	return call.Declare(name, doc, func(c *Context, a *A) (value.Value, error) {
+		opened, err := open(c, a)
+		if err != nil {
+			return nil, err
+		}
+		result, err := use(opened, a)
+		if err != nil || !opened.Changed() {
+			return result, err
+		}
+		return c.Carry(opened, result)
+	})
 }
