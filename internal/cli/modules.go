@@ -3,10 +3,13 @@ package cli
 import (
 	"pinch/converge"
 	"pinch/internal/minion"
+	aliasesmod "pinch/internal/modules/aliases"
+	alternativesmod "pinch/internal/modules/alternatives"
 	archivemod "pinch/internal/modules/archive"
 	cmdmod "pinch/internal/modules/cmd"
 	configmod "pinch/internal/modules/config"
 	cpmod "pinch/internal/modules/cp"
+	cronmod "pinch/internal/modules/cron"
 	debconfmod "pinch/internal/modules/debconf"
 	defaultsmod "pinch/internal/modules/defaults"
 	digmod "pinch/internal/modules/dig"
@@ -16,7 +19,10 @@ import (
 	grainsmod "pinch/internal/modules/grains"
 	groupmod "pinch/internal/modules/group"
 	hashutilmod "pinch/internal/modules/hashutil"
+	hostsmod "pinch/internal/modules/hosts"
 	httpmod "pinch/internal/modules/http"
+	inimod "pinch/internal/modules/ini"
+	localemod "pinch/internal/modules/locale"
 	logmod "pinch/internal/modules/log"
 	matchmod "pinch/internal/modules/match"
 	minemod "pinch/internal/modules/mine"
@@ -34,74 +40,96 @@ import (
 	sysmod "pinch/internal/modules/sys"
 	sysctlmod "pinch/internal/modules/sysctl"
 	testmod "pinch/internal/modules/test"
+	timezonemod "pinch/internal/modules/timezone"
 	usermod "pinch/internal/modules/user"
 	"pinch/internal/state"
+	"pinch/states/alias"
+	"pinch/states/alternatives"
 	"pinch/states/archive"
 	"pinch/states/cmd"
+	"pinch/states/cron"
 	"pinch/states/debconf"
 	"pinch/states/file"
 	"pinch/states/group"
+	"pinch/states/host"
 	"pinch/states/http"
+	"pinch/states/ini"
+	"pinch/states/locale"
 	"pinch/states/module"
 	"pinch/states/pkg"
 	"pinch/states/pkgrepo"
 	"pinch/states/service"
 	"pinch/states/sysctl"
 	"pinch/states/test"
+	"pinch/states/timezone"
 	"pinch/states/user"
 )
 
 func stateModules() map[string]func() []*state.Function {
 	return map[string]func() []*state.Function{
-		"archive": archive.Functions,
-		"cmd":     cmd.Functions,
-		"debconf": debconf.Functions,
-		"file":    file.Functions,
-		"group":   group.Functions,
-		"http":    http.Functions,
-		"module":  module.Functions,
-		"pkg":     pkg.Functions,
-		"pkgrepo": pkgrepo.Functions,
-		"service": service.Functions,
-		"sysctl":  sysctl.Functions,
-		"test":    test.Functions,
-		"user":    user.Functions,
+		"alias":        alias.Functions,
+		"alternatives": alternatives.Functions,
+		"archive":      archive.Functions,
+		"cmd":          cmd.Functions,
+		"cron":         cron.Functions,
+		"debconf":      debconf.Functions,
+		"file":         file.Functions,
+		"group":        group.Functions,
+		"host":         host.Functions,
+		"http":         http.Functions,
+		"ini":          ini.Functions,
+		"locale":       locale.Functions,
+		"module":       module.Functions,
+		"pkg":          pkg.Functions,
+		"pkgrepo":      pkgrepo.Functions,
+		"service":      service.Functions,
+		"sysctl":       sysctl.Functions,
+		"test":         test.Functions,
+		"timezone":     timezone.Functions,
+		"user":         user.Functions,
 	}
 }
 
 func executionModules(states *converge.Registry) map[string]func() []*minion.Function {
 	return map[string]func() []*minion.Function{
-		"archive":  archivemod.Functions,
-		"cmd":      cmdmod.Functions,
-		"config":   configmod.Functions,
-		"cp":       cpmod.Functions,
-		"debconf":  debconfmod.Functions,
-		"defaults": defaultsmod.Functions,
-		"dig":      digmod.Functions,
-		"dnsutil":  dnsutilmod.Functions,
-		"environ":  environmod.Functions,
-		"file":     filemod.Functions,
-		"grains":   grainsmod.Functions,
-		"group":    groupmod.Functions,
-		"hashutil": hashutilmod.Functions,
-		"http":     httpmod.Functions,
-		"log":      logmod.Functions,
-		"match":    matchmod.Functions,
-		"mine":     minemod.Functions,
-		"network":  networkmod.Functions,
-		"pillar":   pillarmod.Functions,
-		"pkg":      pkgmod.Functions,
-		"random":   randommod.Functions,
-		"saltutil": saltutilmod.Functions,
-		"sdb":      sdbmod.Functions,
-		"service":  servicemod.Functions,
-		"shadow":   shadowmod.Functions,
-		"slsutil":  slsutilmod.Functions,
-		"state":    statemod.Functions(states),
-		"status":   statusmod.Functions,
-		"sys":      sysmod.Functions,
-		"sysctl":   sysctlmod.Functions,
-		"test":     testmod.Functions,
-		"user":     usermod.Functions,
+		"aliases":      aliasesmod.Functions,
+		"alternatives": alternativesmod.Functions,
+		"archive":      archivemod.Functions,
+		"cmd":          cmdmod.Functions,
+		"config":       configmod.Functions,
+		"cp":           cpmod.Functions,
+		"cron":         cronmod.Functions,
+		"debconf":      debconfmod.Functions,
+		"defaults":     defaultsmod.Functions,
+		"dig":          digmod.Functions,
+		"dnsutil":      dnsutilmod.Functions,
+		"environ":      environmod.Functions,
+		"file":         filemod.Functions,
+		"grains":       grainsmod.Functions,
+		"group":        groupmod.Functions,
+		"hashutil":     hashutilmod.Functions,
+		"hosts":        hostsmod.Functions,
+		"http":         httpmod.Functions,
+		"ini":          inimod.Functions,
+		"locale":       localemod.Functions,
+		"log":          logmod.Functions,
+		"match":        matchmod.Functions,
+		"mine":         minemod.Functions,
+		"network":      networkmod.Functions,
+		"pillar":       pillarmod.Functions,
+		"pkg":          pkgmod.Functions,
+		"random":       randommod.Functions,
+		"saltutil":     saltutilmod.Functions,
+		"sdb":          sdbmod.Functions,
+		"service":      servicemod.Functions,
+		"shadow":       shadowmod.Functions,
+		"slsutil":      slsutilmod.Functions,
+		"state":        statemod.Functions(states),
+		"status":       statusmod.Functions,
+		"sys":          sysmod.Functions,
+		"sysctl":       sysctlmod.Functions,
+		"test":         testmod.Functions,
+		"timezone":     timezonemod.Functions,
+		"user":         usermod.Functions,
 	}
 }
