@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"internal/value", "internal/diag", "internal/version", "internal/glob"},
 	{
 		"internal/call", "internal/nested", "internal/words", "internal/pyre", "internal/pyrandom", "internal/ipmath", "internal/target",
-		"internal/textedit", "internal/capable", "internal/reference",
+		"internal/textedit", "internal/capable", "internal/reference", "internal/mask",
 		"render/jinja", "render/yaml", "render/json", "render/pprint", "render/jmespath",
 	},
 	{"fileserver", "render", "internal/system", "internal/config", "internal/grains", "internal/output"},

@@ -6,11 +6,13 @@ import (
 	"math/rand/v2"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"pinch/internal/call"
 	"pinch/internal/diag"
 	"pinch/internal/minion"
+	"pinch/internal/nested"
 	"pinch/internal/shell"
 	"pinch/internal/state"
 	"pinch/internal/system"
@@ -102,6 +104,7 @@ func (i invocation) call() (result state.Result, guarded bool, err error) {
 	if i.reacting {
 		target = function.Watch
 	}
+	i.noteSecrets()
 	arguments, err := i.arguments(target.Signature())
 	if err != nil {
 		return result, false, err
@@ -109,6 +112,18 @@ func (i invocation) call() (result state.Result, guarded bool, err error) {
 	c := &state.Context{Context: i.c, Chunk: &i.chunk.Chunk, Chunks: i.public, Triggers: i.triggers, Stray: i.stray}
 	result, err = target.Call(c, call.Args{Keywords: arguments})
 	return result, false, err
+}
+
+// noteSecrets hides a value from contents_pillar wherever else it shows. The
+// lines of a longer text are too common for that, so only its diff is hidden.
+func (i invocation) noteSecrets() {
+	for _, path := range value.Items(i.chunk.Args.Get("contents_pillar")) {
+		pillar, _ := i.c.Pillar() // The state reports a fault in it.
+		found, _ := nested.Find(pillar, path, i.chunk.Args.Text("contents_delimiter")).(value.String)
+		if text := strings.TrimSpace(string(found)); !strings.Contains(text, "\n") {
+			i.c.Secrets.Add(text)
+		}
+	}
 }
 
 // setting applies saltenv, runas, umask and no_log to this call alone.

@@ -27,6 +27,8 @@ type chunk struct {
 	// node runs it. probe, if it is the target of a prereq, tries it first.
 	node, probe *node
 	hasPrereq   bool
+	// absorbed says that an earlier state has taken on its work.
+	absorbed bool
 }
 
 // Plan is the low state, in the order of the run.

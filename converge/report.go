@@ -2,9 +2,11 @@ package converge
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"pinch/internal/diag"
+	"pinch/internal/mask"
 	"pinch/internal/nested"
 	"pinch/internal/state"
 	"pinch/internal/value"
@@ -16,11 +18,11 @@ type outcome struct {
 	chunk *chunk
 	// heldBack states were stopped by their requisites, and guarded ones by
 	// onlyif, unless or creates.
-	heldBack, guarded bool
-	number            int
-	numbered          bool
-	started           time.Time
-	duration          time.Duration
+	heldBack, guarded  bool
+	number             int
+	numbered, finished bool
+	started            time.Time
+	duration           time.Duration
 	// done is closed when a parallel state finishes, and nil for the others.
 	done chan struct{}
 }
@@ -59,56 +61,70 @@ func (o *outcome) handled() bool {
 	return handled
 }
 
-// Value returns the results as Salt does.
-func (r Report) Value() *value.Dict {
+// Value returns the results as Salt does, with secrets hidden. secrets may be nil.
+func (r Report) Value(secrets *mask.Secrets) *value.Dict {
 	results := value.NewDictSized(len(r))
 	for _, o := range r {
 		shown := o.chunk.Chunk
-		if o.chunk.isSecret() && shown.Name != shown.ID && o.chunk.nameOrder == 0 {
-			shown.Name = hidden
+		shown.ID, shown.Name = secrets.Text(shown.ID), secrets.Text(o.chunk.shownName())
+		key := shown.Key()
+		// Masking must not make one state's result replace another's.
+		for n := 2; key != o.chunk.Key() && results.Has(key); n++ {
+			other := shown
+			other.Name += " #" + strconv.Itoa(n)
+			key = other.Key()
 		}
-		results.Set(shown.Key(), o.value())
+		results.Set(key, o.value(&shown, secrets))
 	}
 	return results
 }
-
-const hidden = "**********"
 
 func (c *chunk) isSecret() bool { return value.Truth(c.Args.Get("no_log")) }
 
 func (c *chunk) shownName() string {
 	if c.isSecret() {
-		return hidden
+		return mask.Hidden
 	}
 	return c.Name
 }
 
-func (o *outcome) value() *value.Dict {
-	changes, comment := o.Changes, o.Comment
-	if changes == nil {
-		changes = value.NewDict()
-	}
+func (o *outcome) shownComment() string {
 	if o.chunk.isSecret() {
-		comment = hidden
-		changes, _ = nested.MapLeaves(changes, func(value.Value) value.Value { return value.String(hidden) }).(*value.Dict)
+		return mask.Hidden
 	}
+	return o.Comment
+}
+
+func (o *outcome) shownChanges(secrets *mask.Secrets) value.Value {
+	switch {
+	case !o.Changed():
+		return value.NewDict()
+	case o.chunk.isSecret():
+		return nested.MapLeaves(o.Changes, func(value.Value) value.Value { return value.String(mask.Hidden) })
+	case secrets != nil && o.Changes.Has("diff") && value.Truth(o.chunk.Args.Get("contents_pillar")):
+		return o.Changes.Clone().Set("diff", value.String(mask.Diff(o.Changes.Text("diff"))))
+	}
+	return secrets.Dict(o.Changes)
+}
+
+func (o *outcome) value(shown *state.Chunk, secrets *mask.Secrets) *value.Dict {
 	var sls value.Value = value.None
 	if o.chunk.SLS != "" {
 		sls = value.String(o.chunk.SLS)
 	}
 	result := value.NewDictSized(10).
-		Set("name", value.String(o.chunk.shownName())).
-		Set("changes", changes).
+		Set("name", value.String(shown.Name)).
+		Set("changes", o.shownChanges(secrets)).
 		Set("result", o.Status.Value()).
-		Set("comment", value.String(comment)).
-		Update(o.Extra).
+		Set("comment", value.String(secrets.Text(o.shownComment()))).
+		Update(secrets.Dict(o.Extra)).
 		Set("__sls__", sls).
 		Set("__run_num__", value.Int(o.number)).
 		Set("start_time", value.String(o.started.Format("15:04:05.000000"))).
 		Set("duration", value.Float(float64(o.duration.Microseconds())/1000)).
-		Set("__id__", value.String(o.chunk.ID))
+		Set("__id__", value.String(shown.ID))
 	if len(o.Warnings) > 0 {
-		result.Set("warnings", value.StringList(o.Warnings...))
+		result.Update(secrets.Dict(value.NewDict().Set("warnings", value.StringList(o.Warnings...))))
 	}
 	if o.guarded {
 		result.Set("skip_watch", value.True)
@@ -123,10 +139,7 @@ func (o *outcome) value() *value.Dict {
 }
 
 func (o *outcome) log(log *diag.Log) {
-	comment := o.Comment
-	if o.chunk.isSecret() {
-		comment = hidden
-	}
+	comment := o.shownComment()
 	if o.Status == state.Failed && !o.heldBack {
 		log.Errorf("%s: %s", o.chunk.ID, comment)
 	} else if log.Enabled(diag.LevelInfo) {

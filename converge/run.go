@@ -21,6 +21,8 @@ type runner struct {
 	// report is in the order in which the states started.
 	report  Report
 	numbers atomic.Int64
+	// aggregating holds the states that may be merged, once one has run.
+	aggregating []*chunk
 
 	background sync.WaitGroup
 	slots      chan struct{} // nil if any number of states may run at once
@@ -155,7 +157,7 @@ func (r *runner) step(c *minion.Context, n *node) {
 	case v != run && v != runAndReact:
 		o.Result, o.heldBack = heldBack(v, n.needs), true
 	default:
-		call := invocation{runner: r, c: c, chunk: n.chunk}
+		call := invocation{runner: r, c: c, chunk: r.withAbsorbed(n.chunk)}
 		o.Result, o.guarded = call.withRetries()
 		if v == runAndReact && (!o.Changed() || o.ForceWatch) && !o.guarded && n.chunk.canReact() {
 			r.nextNumber() // Salt numbers the first call too.
@@ -168,7 +170,7 @@ func (r *runner) step(c *minion.Context, n *node) {
 func (c *chunk) canReact() bool { return c.function != nil && c.function.Watch != nil }
 
 func (r *runner) finish(o *outcome) {
-	o.duration = time.Since(o.started)
+	o.duration, o.finished = time.Since(o.started), true
 	if !o.numbered {
 		o.number = r.nextNumber()
 	}

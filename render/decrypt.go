@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -25,15 +24,6 @@ func (r *Renderer) Decrypt(scope *Scope, renderer string, data value.Value) (val
 		return nil, err
 	}
 	return d.data(value.DeepCopy(data), nil)
-}
-
-// Secrets returns what has been decrypted so far, so that output can mask it.
-func (r *Renderer) Secrets() (secrets []string) {
-	for text := range r.secrets.Range {
-		secrets = append(secrets, text.(string))
-	}
-	slices.Sort(secrets)
-	return secrets
 }
 
 type keysKey struct{ renderer, place string }
@@ -56,7 +46,7 @@ func (r *Renderer) decrypter(scope *Scope, renderer string) (*decrypter, error) 
 		}
 		return secret.GPG(system.NewHost(scope.context(), scope.Log), place), nil
 	})
-	return &decrypter{keys: keys, reveal: func(text string) { r.secrets.Store(text, true) }}, err
+	return &decrypter{keys: keys, reveal: r.OnSecret}, err
 }
 
 // keyPlace is gpg_keydir or age_keydir, or else gpgkeys or agekeys beside the configuration.

@@ -55,9 +55,11 @@ func TestGPG(t *testing.T) {
 
 func TestDecryptLeavesItsInputAndNotesTheSecret(t *testing.T) {
 	renderer, data := render.New(), value.NewDict().Set("a", value.StringList(gpgMessage(t)))
+	var secrets []string
+	renderer.OnSecret = func(text string) { secrets = append(secrets, text) }
 	got, err := renderer.Decrypt(keyScope(t, "gpg_keydir", "testdata/gnupg"), "gpg", data)
-	if value.Repr(got) != "{'a': ['hunter2']}" || value.Equal(got, data) || !slices.Equal(renderer.Secrets(), []string{"hunter2"}) {
-		t.Errorf("got %v, %v, and the secrets %v", value.Repr(got), err, renderer.Secrets())
+	if value.Repr(got) != "{'a': ['hunter2']}" || value.Equal(got, data) || !slices.Equal(secrets, []string{"hunter2"}) {
+		t.Errorf("got %v, %v, and the secrets %v", value.Repr(got), err, secrets)
 	}
 }
 

@@ -22,12 +22,15 @@ type Renderer struct {
 	templates cache[templateKey, *jinja.Template]
 	data      cache[dataKey, value.Value]
 	keys      cache[keysKey, *secret.Keys]
-	secrets   sync.Map // each decrypted text
 	library   func() *jinja.Library
+	// OnSecret hears each text that is decrypted, so that output can mask it.
+	OnSecret func(text string)
 }
 
 // New returns a renderer with nothing parsed yet.
-func New() *Renderer { return &Renderer{library: sync.OnceValue(filters.Library)} }
+func New() *Renderer {
+	return &Renderer{library: sync.OnceValue(filters.Library), OnSecret: func(string) {}}
+}
 
 // Scope is the world that a template sees.
 type Scope struct {

@@ -18,6 +18,7 @@ import (
 	"pinch/internal/diag"
 	"pinch/internal/extpillar"
 	"pinch/internal/grains"
+	"pinch/internal/mask"
 	"pinch/internal/minion"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
@@ -31,16 +32,20 @@ func setUp(flags *cli.Context) (*minion.Context, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := config.Load(flags.String("config-dir"), options, consoleLog(options))
+	settings, err := config.Load(flags.String("config-dir"), options, consoleLog(options, nil))
 	if err == nil {
 		err = checkChoices(settings.Opts)
 	}
 	if err != nil {
 		return nil, err
 	}
-	log := consoleLog(settings.Opts)
+	var secrets *mask.Secrets
+	if value.Truth(settings.Opts.Get("mask_secrets")) {
+		secrets = &mask.Secrets{}
+	}
+	log := consoleLog(settings.Opts, secrets)
 	host := system.NewHost(flags.Context, log)
-	if err := addLogFile(host, settings, flags.String("log-file")); err != nil {
+	if err := addLogFile(host, settings, secrets, flags.String("log-file")); err != nil {
 		return nil, err
 	}
 	states := call.NewRegistry("State", stateModules())
@@ -50,12 +55,13 @@ func setUp(flags *cli.Context) (*minion.Context, error) {
 		Renderer:      render.New(),
 		Functions:     call.NewRegistry("Function", executionModules(states)),
 		States:        states,
+		Secrets:       secrets,
 		PillarFiles:   mountRoots(settings.Opts.Dict("pillar_roots")),
 		LoadGrains:    func(c *minion.Context) (*value.Dict, error) { return grains.Load(c.Host, c.Config) },
 		CompilePillar: converge.ExternalPillar(extpillar.Load).CompilePillar,
 		Grains:        value.NewDict(),
 	}
-	host.Grain = m.Grains.Get
+	host.Grain, m.Renderer.OnSecret = m.Grains.Get, secrets.Add
 	served, err := mountBackends(settings)
 	if err != nil {
 		return nil, err
@@ -114,16 +120,16 @@ func logLine(level diag.Level, message string) string {
 	return fmt.Sprintf("[%-8s] %s\n", strings.ToUpper(level.String()), diag.Printable(message))
 }
 
-func consoleLog(options *value.Dict) *diag.Log {
+func consoleLog(options *value.Dict, secrets *mask.Secrets) *diag.Log {
 	log := &diag.Log{}
 	log.AddSink(logLevel(options, "log_level"), func(level diag.Level, message string) {
-		_, _ = os.Stderr.WriteString(logLine(level, message)) // There is nowhere left to complain.
+		_, _ = os.Stderr.WriteString(logLine(level, secrets.Text(message))) // There is nowhere left to complain.
 	})
 	return log
 }
 
 // addLogFile logs to a file only if a flag or an option names one.
-func addLogFile(host *system.Host, settings *config.Config, path string) error {
+func addLogFile(host *system.Host, settings *config.Config, secrets *mask.Secrets, path string) error {
 	if path == "" && settings.Given.Text("log_file") == "" {
 		return nil
 	}
@@ -141,7 +147,7 @@ func addLogFile(host *system.Host, settings *config.Config, path string) error {
 	}
 	host.AtExit(file.Close)
 	host.Log.AddSink(logLevel(settings.Opts, "log_level_logfile", "log_level"), func(level diag.Level, message string) {
-		_, _ = file.WriteString(time.Now().Format("2006-01-02 15:04:05,000 ") + logLine(level, message)) // The run matters more than its log.
+		_, _ = file.WriteString(time.Now().Format("2006-01-02 15:04:05,000 ") + logLine(level, secrets.Text(message))) // The run matters more than its log.
 	})
 	return nil
 }

@@ -26,7 +26,7 @@ func defaults() *value.Dict {
 		opts.Set(option[0], value.String(option[1]))
 	}
 	for _, name := range []string{
-		"state_auto_order", "state_verbose", "state_output_profile", "cmd_safe", "fileserver_followsymlinks", "caller", "local", "mine_enabled",
+		"state_auto_order", "state_verbose", "state_output_profile", "cmd_safe", "fileserver_followsymlinks", "caller", "local", "mine_enabled", "mask_secrets",
 	} {
 		opts.Set(name, value.True)
 	}

@@ -11,6 +11,7 @@ import (
 	"pinch/internal/capable"
 	"pinch/internal/config"
 	"pinch/internal/diag"
+	"pinch/internal/mask"
 	"pinch/internal/system"
 	"pinch/internal/target"
 	"pinch/internal/value"
@@ -28,6 +29,8 @@ type Minion struct {
 	Functions *call.Registry[*Function]
 	// States describes the state functions.
 	States call.Catalog
+	// Secrets is nil if masking is off.
+	Secrets *mask.Secrets
 	// PillarFiles serves pillar_roots.
 	PillarFiles *fileserver.Server
 	// LoadGrains and CompilePillar come from the layers above.

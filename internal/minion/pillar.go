@@ -22,6 +22,7 @@ func (c *Context) Pillar() (*value.Dict, error) {
 		if p.data, p.err = c.CompilePillar(seed, p.under, p.override); p.err != nil {
 			p.data, p.err = nil, &PillarError{p.err}
 		}
+		c.Secrets.AddByKey(p.data)
 	}
 	return p.data, p.err
 }

@@ -39,6 +39,10 @@ type Function struct {
 	// Watch is Salt's mod_watch. It runs when a watched state changed and the
 	// function itself changed nothing, or for "listen". It may be nil.
 	Watch *call.Func[*Context, Result]
+	// Absorb is Salt's mod_aggregate. If the own arguments of two states allow
+	// it, it adds the later one's work to whole, with which the first then
+	// runs, and returns true. It may be nil.
+	Absorb func(whole, first, later *value.Dict) bool
 }
 
 // Declare makes a state function. The engine keeps the arguments that all
@@ -54,7 +58,9 @@ func DeclareWatched[A any](name, doc string, fn, watch func(*Context, *A) (Resul
 }
 
 // Alias returns the same function under another name.
-func (f *Function) Alias(name string) *Function { return &Function{f.Func.Alias(name), f.Watch} }
+func (f *Function) Alias(name string) *Function {
+	return &Function{f.Func.Alias(name), f.Watch, f.Absorb}
+}
 
 // Context is the setting of one state call.
 type Context struct {

@@ -17,10 +17,10 @@ import (
 func Functions() []*state.Function {
 	removed, purged := removal(false), removal(true)
 	return []*state.Function{
-		state.DeclareWatched("pkg.installed", "Installs packages, from the repositories or from files.", installed, installed),
-		state.DeclareWatched("pkg.latest", "Keeps packages at the newest version on offer.", latest, latest),
-		state.DeclareWatched("pkg.removed", "Removes packages, and leaves their configuration.", removed, removed),
-		state.DeclareWatched("pkg.purged", "Removes packages with their configuration.", purged, purged),
+		aggregating(state.DeclareWatched("pkg.installed", "Installs packages, from the repositories or from files.", installed, installed)),
+		aggregating(state.DeclareWatched("pkg.latest", "Keeps packages at the newest version on offer.", latest, latest)),
+		aggregating(state.DeclareWatched("pkg.removed", "Removes packages, and leaves their configuration.", removed, removed)),
+		aggregating(state.DeclareWatched("pkg.purged", "Removes packages with their configuration.", purged, purged)),
 		state.Declare("pkg.held", "Holds packages at their version.", held),
 		state.Declare("pkg.unheld", "Releases held packages.", unheld),
 		state.Declare("pkg.uptodate", "Upgrades every package.", uptodate),

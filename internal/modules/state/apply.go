@@ -135,7 +135,7 @@ func finish(c *minion.Context, report converge.Report) value.Value {
 	if report.Failed() {
 		c.SetRetcode(StateFailure)
 	}
-	return report.Value()
+	return report.Value(c.Secrets)
 }
 
 type topArgs struct {

@@ -108,7 +108,7 @@ func (s *settings) within(c *minion.Context, work func(*minion.Context) (value.V
 		err = broken.Err
 	}
 	for _, fault := range diag.Split(err) {
-		messages.Append(value.String(fault.Error()))
+		messages.Append(value.String(c.Secrets.Text(fault.Error())))
 	}
 	return messages, nil
 }

@@ -1,0 +1,143 @@
+// Package mask keeps secrets out of a run's output and log.
+package mask
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"pinch/internal/nested"
+	"pinch/internal/value"
+)
+
+// Hidden stands in for a secret.
+const Hidden = "**********"
+
+const (
+	// Masking a shorter text would garble the output, and hide little.
+	shortestSecret = 4
+	shortestLine   = 8
+)
+
+// Secrets is the texts to hide. It is safe for concurrent use, and a nil
+// *Secrets hides nothing.
+type Secrets struct {
+	mu       sync.Mutex
+	known    map[string]bool
+	replacer *strings.Replacer // nil until needed after a change
+}
+
+// Add makes a text a secret, and each long line of it too, since a diff shows
+// the lines apart.
+func (s *Secrets) Add(text string) {
+	if text = strings.TrimSpace(text); s == nil || len(text) < shortestSecret {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.known == nil {
+		s.known = map[string]bool{}
+	}
+	s.known[text], s.replacer = true, nil
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); len(line) >= shortestLine {
+			s.known[line] = true
+		}
+	}
+}
+
+// AddByKey makes secrets of the values under keys such as "db_password".
+func (s *Secrets) AddByKey(data value.Value) {
+	if s != nil {
+		s.addByKey(data, false, map[value.Value]bool{})
+	}
+}
+
+// addByKey remembers, for each container, whether it was seen as a secret.
+func (s *Secrets) addByKey(v value.Value, secret bool, seen map[value.Value]bool) {
+	switch v := v.(type) {
+	case value.String, value.Int:
+		if secret {
+			s.Add(value.Str(v))
+		}
+	case *value.List, *value.Dict:
+		if asSecret, again := seen[v]; again && (asSecret || !secret) {
+			return
+		}
+		seen[v] = secret
+		dict, isDict := v.(*value.Dict)
+		for key, child := range dict.All() {
+			s.addByKey(child, secret || namesASecret(value.Str(key)), seen)
+		}
+		if !isDict {
+			for _, item := range value.Items(v) {
+				s.addByKey(item, secret, seen)
+			}
+		}
+	}
+}
+
+// namesASecret looks at the key's end, so that "password_file" is none.
+func namesASecret(key string) bool {
+	key = strings.TrimSuffix(strings.ToLower(key), "s")
+	return slices.ContainsFunc([]string{"password", "passwd", "passphrase", "secret", "token", "secret_key", "api_key", "apikey"},
+		func(word string) bool { return strings.HasSuffix(key, word) })
+}
+
+// current returns nil if there is no secret.
+func (s *Secrets) current() *strings.Replacer {
+	if s == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.replacer == nil && len(s.known) > 0 {
+		var secrets, pairs []string
+		for secret := range s.known {
+			secrets = append(secrets, secret)
+		}
+		// The longest goes first, in case one secret starts with another.
+		slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+		for _, secret := range secrets {
+			pairs = append(pairs, secret, Hidden)
+		}
+		s.replacer = strings.NewReplacer(pairs...)
+	}
+	return s.replacer
+}
+
+// Text returns text with each secret hidden.
+func (s *Secrets) Text(text string) string {
+	if replacer := s.current(); replacer != nil {
+		return replacer.Replace(text)
+	}
+	return text
+}
+
+// Dict returns data with the secrets in its values hidden.
+func (s *Secrets) Dict(data *value.Dict) *value.Dict {
+	if s.current() == nil {
+		return data
+	}
+	return nested.MapLeaves(data, func(v value.Value) value.Value {
+		if text := value.Str(v); !value.IsNone(v) && v.TypeName() != "bool" && s.Text(text) != text {
+			return value.String(s.Text(text))
+		}
+		return v
+	}).(*value.Dict)
+}
+
+// Diff hides the text of every line of a diff, and keeps its shape. The old
+// lines of a secret file are secrets too, and nothing else knows them.
+func Diff(diff string) string {
+	var hidden strings.Builder
+	inHunk := false
+	for line := range strings.Lines(diff) {
+		if inHunk = inHunk || strings.HasPrefix(line, "@@"); inHunk && strings.ContainsAny(line[:1], "+- ") {
+			line = line[:1] + Hidden + "\n"
+		}
+		hidden.WriteString(line)
+	}
+	return hidden.String()
+}
