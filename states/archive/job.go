@@ -72,7 +72,7 @@ func (j *job) run() (result state.Result, err error) {
 }
 
 func (j *job) extract(wrong []string, reason string) (state.Result, error) {
-	if err := j.archive.Check(j.c.Host, j.members); err != nil {
+	if err := j.archive.Check(j.c.Host, j.members, j.folder); err != nil {
 		return state.Result{}, j.unreadable(err)
 	}
 	listed, note, err := j.listing()

@@ -172,7 +172,7 @@ func unzip(c *minion.Context, a *struct {
 	}
 	members, err := archive.List(c.Host)
 	if err == nil {
-		err = archive.Check(c.Host, members)
+		err = archive.Check(c.Host, members, a.Dest)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot extract %s: %w", a.Zip, err)

@@ -50,7 +50,7 @@ func extract(t *testing.T, a *Archive, data []byte, target string) error {
 	a.Format, a.Content = Tar, files.Text(string(data))
 	members, err := a.List(h)
 	if err == nil {
-		err = a.Check(h, members)
+		err = a.Check(h, members, target)
 	}
 	if err == nil {
 		_, err = system.Write(h, func(w system.Writer) (bool, error) { return true, (&Extraction{Archive: a, Target: target}).Run(w) })
@@ -73,6 +73,9 @@ func TestWhatLeadsOutsideIsRefusedBeforeAnyChange(t *testing.T) {
 		{"a/../../escaped"},
 		{dir + "/escaped"},
 		{"link -> " + dir},
+		{"link -> " + dir + "/target-2"},
+		{"link -> " + dir + "/target/.."},
+		{"a/top -> " + dir + "/target", "up -> a/top/.."},
 		{"link -> ..", "link/escaped"},
 		{"here -> .", "here/up -> .."},
 		{"up -> here/..", "here -> ."},
@@ -87,6 +90,35 @@ func TestWhatLeadsOutsideIsRefusedBeforeAnyChange(t *testing.T) {
 		if left := pathsUnder(dir); len(left) > 0 {
 			t.Fatalf("%q left %q", entries, left)
 		}
+	}
+}
+
+func TestAbsoluteLinksMayStayInside(t *testing.T) {
+	dir := t.TempDir()
+	data := tarOf(t, "lib/python", "bin/python -> "+dir+"/lib/python", "bin/lib64 -> "+dir+"/lib", "bin/lib64/site")
+	if err := extract(t, &Archive{}, data, dir+"/"); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"bin/python", "lib/site"} {
+		if got, err := os.ReadFile(filepath.Join(dir, name)); string(got) != "data" {
+			t.Errorf("%s holds %q (%v)", name, got, err)
+		}
+	}
+}
+
+func TestNoLinkLeavesTheRootFolder(t *testing.T) {
+	h := system.NewHost(t.Context(), nil)
+	a := &Archive{Format: Tar, Content: files.Text(string(tarOf(t, "etc/mtab -> /proc/mounts", "lib -> ../usr/lib")))}
+	members, err := a.List(h)
+	if err == nil {
+		err = a.Check(h, members, "/")
+	}
+	if err != nil {
+		t.Error(err)
+	}
+	const want = `the link "etc/mtab", to "/proc/mounts", leads outside the target folder`
+	if err := a.Check(h, members, "/srv/image"); err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }
 

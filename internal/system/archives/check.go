@@ -11,9 +11,9 @@ import (
 	"pinch/internal/system/files"
 )
 
-// Check refuses an archive that must not be extracted. members come from List.
-func (a *Archive) Check(h *system.Host, members []*Member) error {
-	links, regular := symlinks{}, map[string]bool{}
+// Check refuses an archive that must not be extracted to target. members come from List.
+func (a *Archive) Check(h *system.Host, members []*Member, target string) error {
+	links, regular := symlinks{root: path.Clean(target), targets: map[string]string{}}, map[string]bool{}
 	for _, m := range members {
 		folder, inside := links.resolve(path.Dir(m.Path))
 		actual := path.Join(folder, path.Base(m.Path))
@@ -25,15 +25,15 @@ func (a *Archive) Check(h *system.Host, members []*Member) error {
 		case m.LinkedTo != "" && !regular[m.LinkedTo]:
 			return fmt.Errorf("the hard link %q leads to no file of the archive", m.Name)
 		case m.Kind == files.Link:
-			links[actual] = m.Target
+			links.targets[actual] = m.Target
 		case m.Kind != files.Folder:
-			delete(links, actual)
+			delete(links.targets, actual)
 		}
 		regular[m.Path] = m.Kind == files.Regular
 	}
 	for _, m := range members {
 		if _, inside := links.resolve(m.Path); !inside {
-			return fmt.Errorf("the link %q leads outside the target folder", m.Name)
+			return fmt.Errorf("the link %q, to %q, leads outside the target folder", m.Name, m.Target)
 		}
 	}
 	if a.Format == Zip { // Listing a tar has read it through already.
@@ -63,8 +63,11 @@ func (a *Archive) NeedsPassword(h *system.Host) (bool, error) {
 	return false, err
 }
 
-// symlinks maps the paths of an archive's symlinks to their targets.
-type symlinks map[string]string
+// symlinks are the symlinks of an archive that is extracted to root.
+type symlinks struct {
+	root    string
+	targets map[string]string
+}
 
 // resolve follows a path through the links, and reports whether it stays inside all the way.
 func (s symlinks) resolve(name string) (resolved string, inside bool) {
@@ -74,14 +77,18 @@ func (s symlinks) resolve(name string) (resolved string, inside bool) {
 	for follows := 0; len(steps) > 0; {
 		next := path.Join(resolved, steps[0])
 		steps = steps[1:]
-		target, isLink := s[next]
+		target, isLink := s.targets[next]
 		switch {
-		case next == ".." || path.IsAbs(target):
+		case next == ".." && s.root == "/": // The root is its own parent.
+		case next == "..", path.IsAbs(target) && !files.Within(s.root, target):
 			return "", false
 		case isLink && follows == mostFollows: // A loop leads nowhere.
 			return next, true
 		case isLink:
 			follows++
+			if path.IsAbs(target) {
+				resolved, target = ".", target[len(s.root):]
+			}
 			steps = append(strings.Split(target, "/"), steps...)
 		default:
 			resolved = next
