@@ -101,5 +101,5 @@ func (b *Block) position(text string, where Placement) (offset int, err error) {
 			offset += len(line)
 		}
 	}
-	return 0, errors.New("the markers were not found in the file")
+	return 0, NoPlaceError("the markers were not found in the file")
 }

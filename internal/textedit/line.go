@@ -135,7 +135,7 @@ func (e *lineEdit) add(ensure bool) error {
 	case below != nil:
 		e.addUnlessAt(below[0]-1, below[0], below[0])
 	default:
-		return errors.New("neither before nor after finds a line, so there is no place for the content")
+		return NoPlaceError("neither before nor after finds a line, so there is no place for the content")
 	}
 	return nil
 }

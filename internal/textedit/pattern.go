@@ -15,3 +15,8 @@ func Search(expression string, flags pyre.Flags, text string) (bool, error) {
 
 // Found turns the results of a search or a match into whether there is one.
 func Found(match *pyre.Match, err error) (bool, error) { return match != nil, err }
+
+// NoPlaceError says that the text lacks the line at which an edit belongs.
+type NoPlaceError string
+
+func (e NoPlaceError) Error() string { return string(e) }

@@ -1,6 +1,7 @@
 package file
 
 import (
+	"errors"
 	"fmt"
 
 	"pinch/internal/call"
@@ -39,6 +40,14 @@ func openEditable(c *state.Context, name string) (document, error) {
 		return d, err
 	}
 	return d, d.editable()
+}
+
+// noPlaceAsMissing lets a dry run allow for an earlier command that adds the line.
+func noPlaceAsMissing(err error) error {
+	if _, ok := errors.AsType[textedit.NoPlaceError](err); ok {
+		return system.Missing("%v", err)
+	}
+	return err
 }
 
 // save writes the edited text. pending and done are the results of a dry and a real run.
@@ -111,7 +120,7 @@ func line(c *state.Context, a *lineArgs) (state.Result, error) {
 	}
 	text, err := a.Apply(d.text)
 	if err != nil {
-		return state.Result{}, err
+		return state.Result{}, noPlaceAsMissing(err)
 	}
 	// Salt reports neither the creation of the file nor its owner and mode.
 	prepared, err := managed(c, &managedArgs{
@@ -155,7 +164,7 @@ func blockreplace(c *state.Context, a *blockreplaceArgs) (state.Result, error) {
 	}
 	text, err := a.Apply(d.text, a.Placement, a.AppendNewline)
 	if err != nil {
-		return state.Result{}, fmt.Errorf("cannot edit the block in %s: %w", d.path, err)
+		return state.Result{}, noPlaceAsMissing(fmt.Errorf("cannot edit the block in %s: %w", d.path, err))
 	}
 	if text == d.text {
 		return state.Done(noChanges), nil
