@@ -45,7 +45,6 @@ func (s *sites) build() {
 			}
 			for _, name := range names {
 				s.byName.add(reference{d.module, entryName(name)}, here)
-				s.byName.add(reference{"id", entryName(name)}, here)
 			}
 		}
 	}
@@ -65,7 +64,7 @@ func (s *sites) find(ref reference) []site {
 	if found := s.byName.find(ref); len(found) > 0 {
 		return found
 	}
-	return s.byArgument.matches[ref]
+	return s.byArgument.exactly(ref)
 }
 
 // ApplyExtends merges each extend into the state that it names.

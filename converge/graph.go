@@ -30,19 +30,17 @@ func (n *node) isProbe() bool { return n == n.chunk.probe }
 
 // link turns requisites into edges.
 func (p *Plan) link(disabled []string) {
-	p.known = newIndex[*chunk](2 * len(p.chunks))
+	p.known = newIndex[*chunk](3 * len(p.chunks))
 	for _, c := range p.chunks {
 		c.node = &node{chunk: c}
-		for _, name := range []string{c.Name, c.ID} {
-			p.known.add(reference{c.Module, name}, c)
-			p.known.add(reference{"id", name}, c)
-		}
+		p.known.add(reference{c.Module, c.Name}, c)
+		p.known.add(reference{c.Module, c.ID}, c)
 		p.known.add(reference{"sls", c.SLS}, c)
 		for _, sls := range c.block.includedFrom {
 			p.known.add(reference{"sls", sls}, c)
 		}
 	}
-	l := linker{p, map[link]bool{}, map[string]bool{}}
+	l := linker{p, make(map[link]bool, len(p.chunks)), map[string]bool{}}
 	for _, c := range p.chunks {
 		l.demoteWatch(c)
 		for _, kind := range requisiteKinds() {

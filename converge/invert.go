@@ -44,6 +44,10 @@ func isInverted(key string) bool {
 }
 
 func (v *inverter) resolve(from site, key string, written item) {
+	if strings.HasPrefix(key, "use") && written.arguments.Dict(key) != nil {
+		v.warn(written.at.errorf("%s needs a list; written like this, it copies nothing", key).WithHint("start each entry with '- '"))
+		return
+	}
 	for n, entry := range requisiteEntries(written.arguments.Get(key)) {
 		at := func() place { return new(new(written.at).child(key)).item(n) }
 		ref, err := parseReference(entry)

@@ -2,6 +2,7 @@ package converge
 
 import (
 	"slices"
+	"sync"
 
 	"pinch/internal/call"
 	"pinch/internal/diag"
@@ -59,7 +60,7 @@ func (h *High) Lower(states *Registry, disabled []string) (*Plan, error) {
 func (p *Plan) lower(b *block, d *declaration) {
 	base := &chunk{block: b, declaration: d}
 	base.Chunk = state.Chunk{ID: b.id, Name: b.id, Module: d.module, SLS: b.sls, Env: b.env}
-	base.Args = value.NewDictSized(len(d.items)).Set("name", value.String(b.id))
+	base.Args = value.NewDictSized(len(d.items)+1).Set("name", value.String(b.id))
 	var names []value.Value
 	for _, i := range d.items {
 		if i.function != "" {
@@ -170,14 +171,14 @@ func (c *chunk) entryPos(entry value.Value) diag.Pos {
 }
 
 // engineArguments are those that every state takes.
-func engineArguments() []string {
+var engineArguments = sync.OnceValue(func() []string {
 	return append(requisiteKinds(),
 		"require_in", "watch_in", "onfail_in", "onchanges_in", "prereq_in", "listen", "listen_in", "use", "use_in",
 		"onlyif", "unless", "creates", "check_cmd", "cmd_opts_exclude", "failhard", "onfail_stop", "retry", "order",
 		"parallel", "aggregate", "names", "runas", "runas_password", "umask", "saltenv", "no_log", "fire_event",
 		"reload_modules", "force_reload_modules", "reload_grains", "reload_pillar", "fun",
 	)
-}
+})
 
 // isForEngine reports whether the engine uses an argument that the function lacks.
 func (c *chunk) isForEngine(name string) bool {

@@ -1,9 +1,9 @@
 package converge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"pinch/internal/diag"
@@ -40,67 +40,85 @@ func parseReference(entry value.Value) (reference, error) {
 
 // index finds what a reference matches without a scan, unless it is a glob.
 type index[T comparable] struct {
-	matches map[reference][]T
-	keys    []reference // in order, so that globs are repeatable
+	// entries are in order, so that matches are too. Those of one name form a chain.
+	entries []indexEntry[T]
+	chains  map[string]chain
 	globs   map[reference][]T
 }
 
+type indexEntry[T any] struct {
+	reference
+	thing T
+	next  int32 // 0 at the end of a chain
+}
+
+type chain struct{ first, last int32 }
+
 func newIndex[T comparable](size int) *index[T] {
-	return &index[T]{matches: make(map[reference][]T, size), globs: map[reference][]T{}}
+	return &index[T]{entries: make([]indexEntry[T], 0, size), chains: make(map[string]chain, size*2/3), globs: map[reference][]T{}}
 }
 
-// add must get all the keys of one thing before those of the next.
+// add must get all the keys of one thing before those of the next. A key's
+// kind is the thing's module, or "sls".
 func (x *index[T]) add(key reference, thing T) {
-	list, known := x.matches[key]
+	added := int32(len(x.entries))
+	named, known := x.chains[key.name]
 	if !known {
-		x.keys = append(x.keys, key)
-	} else if list[len(list)-1] == thing {
+		named.first = added
+	} else if last := &x.entries[named.last]; last.reference == key && last.thing == thing {
 		return
+	} else {
+		last.next = added
 	}
-	x.matches[key] = append(list, thing)
+	x.entries, x.chains[key.name] = append(x.entries, indexEntry[T]{key, thing, 0}), chain{named.first, added}
 }
 
-// find takes a name such as "a[1]" literally if there is such a state.
-func (x *index[T]) find(ref reference) []T {
-	exact := x.matches[ref]
-	if !glob.IsPattern(ref.name) {
-		return exact
-	}
-	found, cached := x.globs[ref]
-	if cached {
+func (r reference) covers(kind string) bool { return r.kind == kind || r.kind == "id" && kind != "sls" }
+
+func appendNew[T comparable](found []T, thing T) []T {
+	if len(found) > 0 && found[len(found)-1] == thing {
 		return found
 	}
-	seen := map[T]bool{}
-	for _, key := range x.keys {
-		if key.kind != ref.kind || key != ref && !glob.Match(ref.name, key.name) {
-			continue
-		}
-		for _, thing := range x.matches[key] {
-			if !seen[thing] {
-				seen[thing] = true
-				found = append(found, thing)
-			}
+	return append(found, thing)
+}
+
+// exactly takes the name as it is, even if it looks like a glob.
+func (x *index[T]) exactly(ref reference) (found []T) {
+	named, more := x.chains[ref.name]
+	for i := named.first; more; i, more = x.entries[i].next, x.entries[i].next != 0 {
+		if ref.covers(x.entries[i].kind) {
+			found = appendNew(found, x.entries[i].thing)
 		}
 	}
-	x.globs[ref] = found
+	return found
+}
+
+// find also takes a name such as "a[1]" literally if there is such a state.
+func (x *index[T]) find(ref reference) []T {
+	if !glob.IsPattern(ref.name) {
+		return x.exactly(ref)
+	}
+	found, cached := x.globs[ref]
+	if !cached {
+		for _, e := range x.entries {
+			if ref.covers(e.kind) && (e.name == ref.name || glob.Match(ref.name, e.name)) {
+				found = appendNew(found, e.thing)
+			}
+		}
+		x.globs[ref] = found
+	}
 	return found
 }
 
 // hint says what a reference that matches nothing may have meant.
 func (x *index[T]) hint(ref reference) string {
-	var names, modules []string
-	for _, key := range x.keys {
-		if key.kind == ref.kind {
-			names = append(names, key.name)
-		} else if key.name == ref.name && key.kind != "id" && !slices.Contains(modules, key.kind) {
-			modules = append(modules, key.kind)
+	var names []string
+	for _, e := range x.entries {
+		if ref.covers(e.kind) {
+			names = append(names, e.name)
+		} else if e.name == ref.name {
+			return fmt.Sprintf("did you mean '%s'?", e.reference)
 		}
 	}
-	if len(modules) > 0 {
-		return fmt.Sprintf("did you mean '%s: %s'?", modules[0], ref.name)
-	}
-	if hint := diag.DidYouMean(ref.name, names); hint != "" {
-		return hint
-	}
-	return "include the SLS that has it"
+	return cmp.Or(diag.DidYouMean(ref.name, names), "include the SLS that has it")
 }

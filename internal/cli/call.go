@@ -141,10 +141,10 @@ func show(c *minion.Context, flags *cli.Context, to *os.File, name string, resul
 	}
 	text, err := output.Format(format, "local", result, options)
 	if flags.Bool("doc") {
-		text = documentation(result)
+		text = []byte(documentation(result))
 	}
 	if err == nil {
-		_, err = to.WriteString(text)
+		_, err = to.Write(text)
 	}
 	if to != os.Stdout {
 		err = errors.Join(err, to.Close())

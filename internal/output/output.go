@@ -2,6 +2,7 @@
 package output
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,7 +39,7 @@ func Check(format string) error {
 }
 
 // Format returns the text for one host's result. It ends with a newline, unless it is empty.
-func Format(format, host string, result value.Value, options Options) (string, error) {
+func Format(format, host string, result value.Value, options Options) ([]byte, error) {
 	all := value.NewDict().Set(host, result)
 	p := printer{Options: options}
 	var err error
@@ -61,9 +62,9 @@ func Format(format, host string, result value.Value, options Options) (string, e
 	default:
 		p.nested(all, 0, "")
 	}
-	text := strings.TrimRightFunc(string(p.out), unicode.IsSpace)
-	if text != "" {
-		text += "\n"
+	text := bytes.TrimRightFunc(p.out, unicode.IsSpace)
+	if len(text) > 0 {
+		text = append(text, '\n')
 	}
 	return text, err
 }

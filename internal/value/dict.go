@@ -24,7 +24,7 @@ type Dict struct {
 
 type entry struct{ key, value Value }
 
-const largestScannedDict = 12
+const largestScannedDict = 48
 
 // lazy is an entry's value that is computed on first use.
 type lazy struct{ get func() Value }

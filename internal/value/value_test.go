@@ -53,13 +53,13 @@ func TestCompare(t *testing.T) {
 // layout as it grows and shrinks, and must not show it.
 func TestDictMatchesModel(t *testing.T) {
 	keys := rapid.Custom(func(t *rapid.T) Value {
-		n := rapid.IntRange(0, 20).Draw(t, "n")
+		n := rapid.IntRange(0, 60).Draw(t, "n")
 		return rapid.SampledFrom([]Value{Int(n), Float(n), Bool(n == 0), String(rune('a' + n)), Tuple{Float(n)}, Tuple{Int(n)}, None}).Draw(t, "key")
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		dict := NewDict()
 		var order, values []Value
-		for step, key := range rapid.SliceOfN(keys, 0, 200).Draw(t, "keys") {
+		for step, key := range rapid.SliceOfN(keys, 150, 400).Draw(t, "keys") {
 			switch i := IndexOf(order, key); {
 			case i >= 0 && rapid.Bool().Draw(t, "remove"):
 				dict.Remove(key)

@@ -55,7 +55,7 @@ func scan(source *diag.Source, syntax Syntax) []token {
 	if !syntax.KeepTrailingNewline {
 		s.text = strings.TrimSuffix(s.text, "\n")
 	}
-	s.tokens = make([]token, 0, 2+min(12*strings.Count(s.text, syntax.BlockStart[:1]), 4096))
+	s.tokens = make([]token, 0, 2+min(5*strings.Count(s.text, syntax.BlockStart[:1]), 4096))
 	for s.at < len(s.text) {
 		s.textAndTag()
 	}
