@@ -27,7 +27,7 @@ type compiler struct {
 
 func newCompiler(c *minion.Context) (*compiler, error) {
 	t, err := newTree(c, c.Files)
-	high := &High{problems: t.problems, byID: map[string]*block{}}
+	high := &High{problems: t.problems, c: c, byID: map[string]*block{}}
 	return &compiler{tree: t, high: high, visited: map[[2]string]bool{}, nextOrder: firstAutoOrder}, err
 }
 
@@ -39,6 +39,9 @@ func Compile(c *minion.Context, refs []Ref) (*High, error) {
 		return nil, err
 	}
 	h := k.high
+	if c.Files.HasDir(c.Saltenv, "_grains") {
+		k.warn(place{}.errorf("the tree has a folder _grains, and pinch does not run Python, so those grains are missing"))
+	}
 	for _, wanted := range refs {
 		for _, ref := range k.expand(wanted) {
 			if len(h.extends) == 0 {

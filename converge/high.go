@@ -3,12 +3,14 @@ package converge
 import (
 	"slices"
 
+	"pinch/internal/minion"
 	"pinch/internal/value"
 )
 
 // High is the high state: the states of some SLS files, much as written.
 type High struct {
 	*problems
+	c       *minion.Context
 	blocks  []*block
 	byID    map[string]*block
 	extends []*block

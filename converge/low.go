@@ -6,6 +6,7 @@ import (
 
 	"pinch/internal/call"
 	"pinch/internal/diag"
+	"pinch/internal/minion"
 	"pinch/internal/state"
 	"pinch/internal/value"
 )
@@ -35,6 +36,7 @@ type chunk struct {
 // Plan is the low state, in the order of the run.
 type Plan struct {
 	*problems
+	c      *minion.Context
 	states *Registry
 	chunks []*chunk
 	known  *index[*chunk]
@@ -44,7 +46,7 @@ type Plan struct {
 // Lower makes one chunk for each state and name, links them by their
 // requisites, and orders them. The error holds every fault found so far.
 func (h *High) Lower(states *Registry, disabled []string) (*Plan, error) {
-	p := &Plan{problems: h.problems, states: states, chunks: make([]*chunk, 0, len(h.blocks))}
+	p := &Plan{problems: h.problems, c: h.c, states: states, chunks: make([]*chunk, 0, len(h.blocks))}
 	for _, b := range h.blocks {
 		for _, d := range b.declarations {
 			p.lower(b, d)
@@ -141,6 +143,7 @@ func (p *Plan) addChunk(c *chunk) {
 
 func (p *Plan) missingFunction(c *chunk) error {
 	_, err := p.states.Lookup(c.FullFunction())
+	err = p.c.BlamePython(err, "_states")
 	return diag.At(c.declaration.at.pos(), err)
 }
 

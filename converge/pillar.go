@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pinch/fileserver"
+	"pinch/internal/diag"
 	"pinch/internal/minion"
 	"pinch/internal/nested"
 	"pinch/internal/value"
@@ -124,7 +125,9 @@ func (p *pillarTree) top() []Ref {
 	only := p.c.Opts.Text("pillarenv")
 	envs := baseFirst(p.files.Envs())
 	if only != "" {
-		envs = []string{only}
+		if envs = []string{only}; len(p.files.Roots(only)) == 0 {
+			p.warn(place{}.errorf("pillar_roots has no environment '%s'", only).WithHint(diag.DidYouMean(only, p.files.Envs())))
+		}
 	} else if p.merger.Strategy == "none" {
 		envs = []string{p.c.Saltenv}
 	}

@@ -16,7 +16,6 @@ import (
 // runner carries out a plan.
 type runner struct {
 	*Plan
-	c      *minion.Context
 	public []*state.Chunk
 	// report is in the order in which the states started.
 	report  Report
@@ -29,17 +28,17 @@ type runner struct {
 	warnings   sync.Mutex
 }
 
-// Run applies the plan. It is a dry run if the context's host has a forecast.
+// Run applies the plan. It is a dry run if it was compiled in a DryRun context.
 // A plan runs once.
-func (p *Plan) Run(c *minion.Context) Report {
-	r := p.newRunner(c)
+func (p *Plan) Run() Report {
+	r := p.newRunner()
 	r.runAll(p.steps)
 	r.runListeners()
 	return r.report
 }
 
 // RunID applies the states with one ID, after what they need.
-func (p *Plan) RunID(c *minion.Context, id string) Report {
+func (p *Plan) RunID(id string) Report {
 	var steps []*node
 	added := map[*node]bool{}
 	var add func(n *node)
@@ -57,7 +56,7 @@ func (p *Plan) RunID(c *minion.Context, id string) Report {
 			add(n)
 		}
 	}
-	r := p.newRunner(c)
+	r := p.newRunner()
 	r.runAll(steps)
 	return r.report
 }
@@ -71,14 +70,14 @@ func (p *Plan) IDs() []string {
 	return ids
 }
 
-func (p *Plan) newRunner(c *minion.Context) *runner {
-	r := &runner{Plan: p, c: c, report: make(Report, 0, len(p.steps))}
+func (p *Plan) newRunner() *runner {
+	r := &runner{Plan: p, report: make(Report, 0, len(p.steps))}
 	for _, n := range p.steps {
 		if !n.isProbe() {
 			r.public = append(r.public, &n.chunk.Chunk)
 		}
 	}
-	if limit, _ := value.AsInt(c.Opts.Get("state_max_parallel")); limit > 0 {
+	if limit, _ := value.AsInt(p.c.Opts.Get("state_max_parallel")); limit > 0 {
 		r.slots = make(chan struct{}, limit)
 	}
 	return r

@@ -50,6 +50,7 @@ func (s *Server) List(env, folder string, followLinks bool) ([]*Entry, error) {
 		}
 	}
 	slices.SortStableFunc(l.entries, func(a, b *Entry) int { return strings.Compare(a.Path, b.Path) })
+	l.entries = slices.DeleteFunc(l.entries, func(e *Entry) bool { return s.ignores(e.Path) })
 	return slices.CompactFunc(l.entries, func(a, b *Entry) bool { return a.Path == b.Path }), nil
 }
 

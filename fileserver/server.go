@@ -34,6 +34,8 @@ const AnyEnv = "__env__"
 type Server struct {
 	envs  []string
 	roots map[string][]Root
+	// Ignore, if set, hides the paths for which it is true.
+	Ignore func(path string) bool
 }
 
 // New returns a server with no roots.
@@ -98,6 +100,9 @@ func (s *Server) Find(env, name string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.ignores(clean) {
+		return nil, &NotFoundError{env, name}
+	}
 	for _, root := range s.Roots(env) {
 		info, err := fs.Stat(root.FS, clean)
 		if err == nil && info.Mode().IsRegular() {
@@ -109,6 +114,8 @@ func (s *Server) Find(env, name string) (*File, error) {
 	}
 	return nil, &NotFoundError{env, name}
 }
+
+func (s *Server) ignores(path string) bool { return s.Ignore != nil && s.Ignore(path) }
 
 func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)

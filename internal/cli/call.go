@@ -66,7 +66,7 @@ func exitCode(c *minion.Context, retcode int) int {
 func invoke(c *minion.Context, flags *cli.Context, name string, line []string) (result value.Value, retcode int, err error) {
 	function, err := c.Functions.Lookup(name)
 	if err != nil {
-		return nil, 0, &exitError{exitNoSuch, err}
+		return nil, 0, &exitError{exitNoSuch, c.BlamePython(err, "_modules")}
 	}
 	signature, unparsed := function.Signature(), strings.Split(flags.String("no-parse"), ",")
 	args := words.Arguments(line, func(keyword string, position int) bool {

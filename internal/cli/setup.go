@@ -1,18 +1,11 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"pinch/converge"
-	"pinch/fileserver"
 	"pinch/internal/call"
 	"pinch/internal/config"
 	"pinch/internal/diag"
@@ -20,6 +13,8 @@ import (
 	"pinch/internal/grains"
 	"pinch/internal/mask"
 	"pinch/internal/minion"
+	"pinch/internal/nested"
+	"pinch/internal/sdb"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/value"
@@ -71,25 +66,28 @@ func setUp(flags *cli.Context) (*minion.Context, error) {
 		return nil, err
 	}
 	c.Opts.Set("grains", m.Grains)
+	if err := resolveSDB(c); err != nil {
+		return nil, err
+	}
 	return c, storeID(host, settings, flags.IsSet("id"))
 }
 
-func mountBackends(settings *config.Config) (*fileserver.Server, error) {
-	backends := value.Strings(settings.Opts.Get("fileserver_backend"))
-	if other := slices.IndexFunc(backends, func(name string) bool { return name != "roots" }); other >= 0 {
-		return nil, diag.Errorf(settings.Pos("fileserver_backend"), "pinch does not implement the fileserver backend '%s'", backends[other])
-	}
-	return mountRoots(settings.Opts.Dict("file_roots")), nil
-}
-
-func mountRoots(roots *value.Dict) *fileserver.Server {
-	server := fileserver.New()
-	for env, folders := range roots.All() {
-		for _, folder := range value.Strings(folders) {
-			server.Mount(value.Str(env), fileserver.Dir(folder))
+// resolveSDB replaces each "sdb://" value in the configuration by what it stands for.
+func resolveSDB(c *minion.Context) (err error) {
+	for name, option := range c.Config.Given.All() {
+		found := false
+		resolved := nested.MapLeaves(option, func(leaf value.Value) value.Value {
+			actual, failure := sdb.Resolve(c, leaf)
+			if found = found || !value.Equal(actual, leaf); failure != nil {
+				err = diag.At(c.Config.Pos(value.Str(name)), failure)
+			}
+			return actual
+		})
+		if found && name != value.Value(value.String("grains")) {
+			c.Opts.Put(name, resolved)
 		}
 	}
-	return server
+	return err
 }
 
 // storeID keeps a made-up ID only when asked, so that an image gets no identity.
@@ -105,49 +103,4 @@ func storeID(host *system.Host, settings *config.Config, fromFlag bool) error {
 		return struct{}{}, files.Write(w, path, files.Text(settings.ID()), files.Attrs{})
 	})
 	return err
-}
-
-func logLevel(options *value.Dict, names ...string) diag.Level {
-	for _, name := range names {
-		if level, err := diag.ParseLevel(strings.ToLower(options.Text(name))); err == nil {
-			return level
-		}
-	}
-	return diag.LevelWarning
-}
-
-func logLine(level diag.Level, message string) string {
-	return fmt.Sprintf("[%-8s] %s\n", strings.ToUpper(level.String()), diag.Printable(message))
-}
-
-func consoleLog(options *value.Dict, secrets *mask.Secrets) *diag.Log {
-	log := &diag.Log{}
-	log.AddSink(logLevel(options, "log_level"), func(level diag.Level, message string) {
-		_, _ = os.Stderr.WriteString(logLine(level, secrets.Text(message))) // There is nowhere left to complain.
-	})
-	return log
-}
-
-// addLogFile logs to a file only if a flag or an option names one.
-func addLogFile(host *system.Host, settings *config.Config, secrets *mask.Secrets, path string) error {
-	if path == "" && settings.Given.Text("log_file") == "" {
-		return nil
-	}
-	path = cmp.Or(path, settings.Opts.Text("log_file"))
-	if strings.Contains(path, ":/") {
-		host.Log.Warnf("pinch logs only to files, so not to %s", settings.Given.Text("log_file"))
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return fmt.Errorf("cannot open the log file: %w", err)
-	}
-	host.AtExit(file.Close)
-	host.Log.AddSink(logLevel(settings.Opts, "log_level_logfile", "log_level"), func(level diag.Level, message string) {
-		_, _ = file.WriteString(time.Now().Format("2006-01-02 15:04:05,000 ") + logLine(level, secrets.Text(message))) // The run matters more than its log.
-	})
-	return nil
 }

@@ -68,9 +68,16 @@ func (c *Config) check(log *diag.Log) error {
 			faults = append(faults, diag.Errorf(c.Pos(name), "%s must be a dictionary, not %s", name, v.TypeName()))
 		}
 	}
-	for _, name := range []string{"master_tops", "global_state_conditions", "id_function", "file_ignore_regex", "file_ignore_glob"} {
+	for _, name := range []string{"master_tops", "global_state_conditions", "id_function"} {
 		if value.Truth(c.Opts.Get(name)) {
 			log.Warnf("%v", diag.Errorf(c.Pos(name), "pinch does not implement the option %s", name))
+		}
+	}
+	for key := range c.Given.Iterate() {
+		// Salt has hundreds of options, and modules add their own, so only a near miss of a vital one stands out.
+		name, vital := value.Str(key), []string{"file_roots", "pillar_roots", "root_dir", "saltenv", "pillarenv", "ext_pillar", "failhard"}
+		if hint := diag.DidYouMean(name, vital); hint != "" && !defaults().Has(name) {
+			log.Warnf("%v", diag.Errorf(c.Pos(name), "there is no option '%s'", name).WithHint(hint))
 		}
 	}
 	if name := "top_file_merging_strategy"; !slices.Contains([]string{"merge", "merge_all", "same"}, c.Opts.Text(name)) {

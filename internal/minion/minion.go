@@ -68,7 +68,7 @@ type lazyPillar struct {
 
 // NewContext returns the context of a call from the command line.
 func (m *Minion) NewContext(host *system.Host, files *fileserver.Server) *Context {
-	return &Context{Minion: m, Host: host, Files: files, Saltenv: m.Config.Saltenv(), Opts: m.Config.Opts, pillar: &lazyPillar{}}
+	return &Context{Minion: m, Host: host, Files: files, Saltenv: m.Config.Saltenv(), Opts: m.Config.Opts, pillar: &lazyPillar{under: m.Config.Given.Dict("pillar")}}
 }
 
 // SetRetcode reports that the call failed although it returns a value.
@@ -100,7 +100,7 @@ func (c *Context) CallForRetcode(name string, args call.Args) (result value.Valu
 // Resolve returns nil if the function exists.
 func (c *Context) Resolve(name string) error {
 	_, err := c.Functions.Lookup(name)
-	return err
+	return c.BlamePython(err, "_modules")
 }
 
 // Modules lists the execution modules.

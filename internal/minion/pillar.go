@@ -80,6 +80,6 @@ func (c *Context) ReloadPillar() {
 	p := c.pillar
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.data, p.err, p.under = nil, nil, nil
+	p.data, p.err, p.under = nil, nil, c.Config.Given.Dict("pillar")
 	c.Renderer.ForgetFiles()
 }

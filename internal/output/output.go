@@ -11,6 +11,7 @@ import (
 	"pinch/internal/diag"
 	"pinch/internal/value"
 	"pinch/render/json"
+	"pinch/render/pprint"
 	"pinch/render/yaml"
 )
 
@@ -27,7 +28,7 @@ type Options struct {
 
 // Names returns the formats.
 func Names() []string {
-	return []string{"highstate", "nested", "json", "yaml", "txt", "text", "raw", "quiet", "newline_values_only"}
+	return []string{"highstate", "nested", "json", "yaml", "txt", "text", "raw", "pprint", "quiet", "newline_values_only"}
 }
 
 // Check returns an error if there is no format of that name.
@@ -55,6 +56,8 @@ func Format(format, host string, result value.Value, options Options) ([]byte, e
 		p.text(text)
 	case "txt", "text":
 		p.txt(host, result)
+	case "pprint":
+		p.text(pprint.Format(all))
 	case "raw":
 		p.text(value.Repr(all))
 	case "newline_values_only":

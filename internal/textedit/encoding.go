@@ -12,8 +12,11 @@ import (
 
 // codec returns the encoding that Python has under a name, and nil for UTF-8 and ASCII.
 func codec(name string) (encoding.Encoding, error) {
+	if name == "" {
+		return nil, nil
+	}
 	switch key := simplified(name); key {
-	case "", "utf8", "ascii", "usascii":
+	case "utf8", "ascii", "usascii":
 		return nil, nil
 	case "utf8sig":
 		return unicode.UTF8BOM, nil

@@ -36,7 +36,8 @@ type highstateArgs struct {
 }
 
 type applyArgs struct {
-	Mods shell.CommaList `arg:"mods=None" doc:"SLS names or globs, with commas between."`
+	Mods  shell.CommaList `arg:"mods=None" doc:"SLS names or globs, with commas between."`
+	Extra []string        `arg:"*args" doc:"Refused: a space in place of a comma must not drop an SLS."`
 	highstateArgs
 }
 
@@ -46,6 +47,9 @@ type slsArgs struct {
 }
 
 func (m module) apply(c *minion.Context, a *applyArgs) (value.Value, error) {
+	if len(a.Extra) > 0 {
+		return nil, call.BadArgument("", "put commas between SLS names, not spaces: %s", strings.Join(append(a.Mods, a.Extra...), ","))
+	}
 	if len(a.Mods) == 0 {
 		return m.highstate(c, &a.highstateArgs)
 	}
@@ -128,7 +132,7 @@ func (m module) run(c *minion.Context, high *converge.High) (value.Value, error)
 	if err != nil {
 		return nil, err
 	}
-	return finish(c, plan.Run(c)), nil
+	return finish(c, plan.Run()), nil
 }
 
 func finish(c *minion.Context, report converge.Report) value.Value {
@@ -186,6 +190,6 @@ func (m module) slsID(c *minion.Context, a *slsIDArgs) (value.Value, error) {
 			return nil, diag.Errorf(diag.Pos{}, "No matches for ID '%s' found in SLS '%s' within saltenv '%s'",
 				a.ID, strings.Join(a.Mods, ","), run.Saltenv).WithHint(diag.DidYouMean(a.ID, plan.IDs()))
 		}
-		return finish(run, plan.RunID(run, a.ID)), nil
+		return finish(run, plan.RunID(a.ID)), nil
 	})
 }

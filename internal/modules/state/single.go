@@ -15,7 +15,7 @@ import (
 type singleArgs struct {
 	Function  string      `arg:"fun" doc:"The state function, such as pkg.installed."`
 	Name      string      `arg:"name" doc:"The state's name."`
-	Test      value.Value `arg:"test=None" doc:"Predict the changes and make none. Any value but False does."`
+	Test      value.Value `arg:"test=None" doc:"Predict the changes and make none."`
 	Queue     value.Value `arg:"queue=None" doc:"Wait for another run to end, instead of failing."`
 	Arguments *value.Dict `arg:"**kwargs" doc:"The state's arguments, and concurrent, saltenv, pillarenv and pillar."`
 }

@@ -43,7 +43,7 @@ func ReportsARun(function string) bool {
 // settings are the arguments of every function here. None takes others: a
 // misspelled "test" must not turn a dry run into a real one.
 type settings struct {
-	Test       value.Value      `arg:"test=None" doc:"Predict the changes and make none. Any value but False does."`
+	Test       value.Value      `arg:"test=None" doc:"Predict the changes and make none."`
 	Queue      value.Value      `arg:"queue=None" doc:"Wait for another run to end, instead of failing."`
 	Concurrent bool             `arg:"concurrent=False" doc:"Run beside another run."`
 	Saltenv    string           `arg:"saltenv=None" doc:"The environment."`
@@ -61,6 +61,10 @@ type settings struct {
 
 // enter returns the context in which the tree renders and runs.
 func (s *settings) enter(c *minion.Context) (*minion.Context, error) {
+	if word, isText := s.Test.(value.String); isText && !strings.EqualFold(string(word), "true") {
+		// Salt makes a dry run of it, and a build then passes with nothing applied.
+		return nil, call.BadArgument("test", "test must be True or False, not '%s'", word)
+	}
 	run := *c
 	run.Opts, run.Direct = c.Opts.Clone(), false
 	if s.Saltenv != "" {
@@ -79,6 +83,7 @@ func (s *settings) enter(c *minion.Context) (*minion.Context, error) {
 	if err != nil {
 		return nil, err
 	}
+	within.Opts.Set("pillar", pillar)
 	configured := value.Truth(c.Opts.Get("test")) || cmp.Or(c.Grains.Get("test"), pillar.Get("test")) == value.Value(value.True)
 	if s.Test != value.Value(value.False) && (!value.IsNone(s.Test) || configured) {
 		return converge.DryRun(within), nil

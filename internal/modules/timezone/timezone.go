@@ -39,7 +39,9 @@ type (
 	}
 )
 
-func openClock[A any](c *minion.Context, _ *A) (timezone.Clock, error) { return timezone.OpenClock(c.Host) }
+func openClock[A any](c *minion.Context, _ *A) (timezone.Clock, error) {
+	return timezone.OpenClock(c.Host)
+}
 
 func getZone(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
 	name, err := timezone.Get(c.Host)
