@@ -49,6 +49,9 @@ func Via(label string, pos Pos, err error) error {
 	if !ok || placed.Pos.Source == nil {
 		return At(pos, err)
 	}
+	if slices.ContainsFunc(placed.Notes, func(n Note) bool { return n.Label == label && n.Pos.String() == pos.String() }) {
+		return err // One round of a cycle shows its path.
+	}
 	extended := *placed // Parse errors are cached, so the original must not change.
 	extended.Notes = append(slices.Clip(placed.Notes), Note{label, pos})
 	return &extended

@@ -57,7 +57,12 @@ type Context struct {
 	Direct bool
 
 	pillar *lazyPillar
+	// depth counts the calls of execution functions that this one is within.
+	depth int
 }
+
+// maxDepth stops a file that renders or applies itself.
+const maxDepth = 50
 
 type lazyPillar struct {
 	mu              sync.Mutex
@@ -91,7 +96,11 @@ func (c *Context) CallForRetcode(name string, args call.Args) (result value.Valu
 	if err != nil {
 		return nil, 0, err
 	}
+	if c.depth >= maxDepth {
+		return nil, 0, fmt.Errorf("calls of %s are nested more than %d levels deep; does a file render or apply itself?", name, maxDepth)
+	}
 	nested := *c
+	nested.depth++
 	nested.Retcode, nested.Direct = &retcode, false
 	result, err = function.Call(&nested, args)
 	return value.OrNone(result), retcode, err

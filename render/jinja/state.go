@@ -148,7 +148,7 @@ func (s *State) Variables() *value.Dict {
 // enter counts one more macro, import or block on the stack; leave undoes it.
 func (s *State) enter() error {
 	if s.depth >= maxCallDepth {
-		return fmt.Errorf("macros, includes and imports are nested more than %d levels deep", maxCallDepth)
+		return fmt.Errorf("macros, includes and imports are nested more than %d levels deep; do they form a cycle?", maxCallDepth)
 	}
 	if err := s.step(); err != nil {
 		return err
