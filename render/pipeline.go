@@ -60,6 +60,7 @@ func shebang(text string) (pipeline string, ok bool) {
 		return "", false
 	}
 	first, _, _ := strings.Cut(text[2:], "\n")
+	first, _, _ = strings.Cut(first, "\r")
 	return strings.TrimSpace(first), true
 }
 

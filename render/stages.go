@@ -49,7 +49,10 @@ func withoutShebang(source *diag.Source) *diag.Source {
 	if _, ok := shebang(source.Text); !ok {
 		return source
 	}
-	_, rest, _ := strings.Cut(source.Text, "\n")
+	_, rest, found := strings.Cut(source.Text, "\n")
+	if !found {
+		_, rest, _ = strings.Cut(source.Text, "\r")
+	}
 	return &diag.Source{Name: source.Name, Text: rest, Origins: []diag.Span{{From: source.At(len(source.Text) - len(rest)), Verbatim: true}}}
 }
 

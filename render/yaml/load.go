@@ -96,6 +96,7 @@ func (l *loader) scalar(node *syntax.Node, tag string) (value.Value, error) {
 		if node.Quoted {
 			return value.String(node.Value), nil
 		}
+		l.warnOfPastedText(node)
 		return Resolve(node.Value), nil
 	case "!", "!!str", "!!python/unicode", "!!timestamp":
 		return value.String(node.Value), nil
