@@ -13,6 +13,7 @@ import (
 	debconfmod "pinch/internal/modules/debconf"
 	defaultsmod "pinch/internal/modules/defaults"
 	digmod "pinch/internal/modules/dig"
+	diskmod "pinch/internal/modules/disk"
 	dnsutilmod "pinch/internal/modules/dnsutil"
 	environmod "pinch/internal/modules/environ"
 	filemod "pinch/internal/modules/file"
@@ -22,15 +23,18 @@ import (
 	hostsmod "pinch/internal/modules/hosts"
 	httpmod "pinch/internal/modules/http"
 	inimod "pinch/internal/modules/ini"
+	jinjamod "pinch/internal/modules/jinja"
 	localemod "pinch/internal/modules/locale"
 	logmod "pinch/internal/modules/log"
 	matchmod "pinch/internal/modules/match"
 	minemod "pinch/internal/modules/mine"
+	mountmod "pinch/internal/modules/mount"
 	networkmod "pinch/internal/modules/network"
 	pillarmod "pinch/internal/modules/pillar"
 	pkgmod "pinch/internal/modules/pkg"
 	randommod "pinch/internal/modules/random"
 	saltutilmod "pinch/internal/modules/saltutil"
+	saltversionmod "pinch/internal/modules/saltversion"
 	sdbmod "pinch/internal/modules/sdb"
 	servicemod "pinch/internal/modules/service"
 	shadowmod "pinch/internal/modules/shadow"
@@ -102,6 +106,7 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"debconf":      debconfmod.Functions,
 		"defaults":     defaultsmod.Functions,
 		"dig":          digmod.Functions,
+		"disk":         diskmod.Functions,
 		"dnsutil":      dnsutilmod.Functions,
 		"environ":      environmod.Functions,
 		"file":         filemod.Functions,
@@ -111,14 +116,17 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"hosts":        hostsmod.Functions,
 		"http":         httpmod.Functions,
 		"ini":          inimod.Functions,
+		"jinja":        jinjamod.Functions,
 		"locale":       localemod.Functions,
 		"log":          logmod.Functions,
 		"match":        matchmod.Functions,
 		"mine":         minemod.Functions,
+		"mount":        mountmod.Functions,
 		"network":      networkmod.Functions,
 		"pillar":       pillarmod.Functions,
 		"pkg":          pkgmod.Functions,
 		"random":       randommod.Functions,
+		"salt_version": saltversionmod.Functions,
 		"saltutil":     saltutilmod.Functions,
 		"sdb":          sdbmod.Functions,
 		"service":      servicemod.Functions,

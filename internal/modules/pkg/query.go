@@ -17,6 +17,7 @@ import (
 // Functions returns the pkg module.
 func Functions() []*minion.Function {
 	latest := declare("pkg.latest_version", "Gives the version on offer of each package, or '' if it is no newer than the installed one.", latestVersion)
+	owners := declare("pkg.owner", "Names the package that installed each path.", owner)
 	return slices.Concat(changeFunctions(), repoFunctions(), []*minion.Function{
 		declare("pkg.version", "Gives the installed version of each package, or ''. A name may have a *.", version),
 		declare("pkg.list_pkgs", "Gives the version of every installed package.", listPkgs),
@@ -26,8 +27,9 @@ func Functions() []*minion.Function {
 		declare("pkg.list_repo_pkgs", "Gives the versions on offer of these packages, newest first.", listRepoPkgs),
 		declare("pkg.version_cmp", "Compares two versions, and gives -1, 0 or 1.", versionCmp),
 		declare("pkg.normalize_name", "Drops the native architecture from a package's name.", normalizeName),
-		declare("pkg.owner", "Names the package that installed each path.", owner),
+		owners, owners.Alias("pkg.which"),
 		declare("pkg.file_list", "Lists the files of these packages.", fileList),
+		declare("pkg.file_dict", "Lists the files of each of these packages.", fileDict),
 		declare("pkg.list_holds", "Lists the held packages.", listHolds),
 	})
 }
@@ -251,6 +253,18 @@ func fileList(s session, a *namesArgs) (value.Value, error) {
 	}
 	slices.Sort(paths)
 	return value.NewDict().Set("errors", value.StringList(failures...)).Set("files", value.StringList(slices.Compact(paths)...)), nil
+}
+
+func fileDict(s session, a *namesArgs) (value.Value, error) {
+	owned, failures := value.NewDict(), value.NewList()
+	for _, name := range a.Names {
+		if paths, err := s.System.Files(s.Host, name); err != nil {
+			failures.Append(value.String(err.Error()))
+		} else {
+			owned.Set(name, value.StringList(paths...))
+		}
+	}
+	return value.NewDict().Set("errors", failures).Set("packages", owned), nil
 }
 
 func listHolds(s session, _ *call.NoArgs) (value.Value, error) {

@@ -9,10 +9,16 @@ import (
 
 // Functions returns the module.
 func Functions() []*minion.Function {
-	return []*minion.Function{
-		call.Declare("saltutil.refresh_pillar", "Compiles the pillar again.", refreshPillar),
+	pillar := call.Declare("saltutil.refresh_pillar", "Compiles the pillar again.", refreshPillar)
+	return append(syncFunctions(), pillar, pillar.Alias("saltutil.pillar_refresh"),
 		call.Declare("saltutil.refresh_grains", "Reads the grains again.", refreshGrains),
-	}
+		call.Declare("saltutil.refresh_modules", "Returns True. Every module is built in, and looks for its programs on each call.",
+			func(*minion.Context, *modulesArgs) (value.Value, error) { return value.True, nil }),
+	)
+}
+
+type modulesArgs struct {
+	_ call.Ignored `arg:"async=True"`
 }
 
 type pillarArgs struct {
