@@ -2,12 +2,15 @@ package cron
 
 import (
 	"cmp"
+	"os"
 
 	"pinch/internal/call"
 	"pinch/internal/nested"
 	"pinch/internal/source"
 	"pinch/internal/state"
+	"pinch/internal/system/accounts"
 	"pinch/internal/system/cron"
+	"pinch/internal/system/files/owner"
 	"pinch/internal/textedit"
 	"pinch/internal/value"
 )
@@ -50,6 +53,9 @@ func file(c *state.Context, a *fileArgs) (state.Result, error) {
 		return state.Done("Crontab for user %s is in the correct state", a.User), err
 	}
 	changes := value.NewDict().Set("diff", textedit.Report(cmp.Or(before, "\n"), tab.String(), true))
+	if account, _ := accounts.UserByName(c.Host, a.User); account != nil && account.UID != os.Geteuid() { // Read has looked it up.
+		changes.Set("user", value.String(a.User)).Set("group", owner.GroupName(c.Host, account.GID))
+	}
 	return c.Carry(tab, state.Done("Crontab for user %s is set to be updated", a.User).With(changes),
 		state.Done("Crontab for user %s was updated", a.User).With(changes))
 }

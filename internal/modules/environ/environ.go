@@ -4,11 +4,11 @@ package environ
 
 import (
 	"cmp"
-	"os"
-	"strings"
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
+	"pinch/internal/system"
+	"pinch/internal/system/environ"
 	"pinch/internal/value"
 )
 
@@ -18,19 +18,10 @@ func Functions() []*minion.Function {
 		call.Declare("environ.get", "Returns an environment variable.", get),
 		call.Declare("environ.has_value", "Reports whether an environment variable is set.", hasValue),
 		call.Declare("environ.item", "Returns some environment variables.", item),
-		call.Declare("environ.items", "Returns all environment variables.", func(*minion.Context, *call.NoArgs) (value.Value, error) { return all(), nil }),
+		call.Declare("environ.items", "Returns all environment variables.", func(*minion.Context, *call.NoArgs) (value.Value, error) { return environ.All(), nil }),
 		call.Declare("environ.setval", "Sets an environment variable for the rest of the run.", setval),
 		call.Declare("environ.setenv", "Sets environment variables for the rest of the run.", setenv),
 	}
-}
-
-func all() *value.Dict {
-	variables := value.NewDict()
-	for _, setting := range os.Environ() {
-		name, text, _ := strings.Cut(setting, "=")
-		variables.Set(name, value.String(text))
-	}
-	return variables
 }
 
 type getArgs struct {
@@ -39,7 +30,7 @@ type getArgs struct {
 }
 
 func get(_ *minion.Context, a *getArgs) (value.Value, error) {
-	return cmp.Or(all().Get(a.Name), a.Default), nil
+	return cmp.Or(environ.All().Get(a.Name), a.Default), nil
 }
 
 type hasArgs struct {
@@ -48,7 +39,7 @@ type hasArgs struct {
 }
 
 func hasValue(_ *minion.Context, a *hasArgs) (value.Value, error) {
-	found := all().Get(a.Name)
+	found := environ.All().Get(a.Name)
 	return value.Bool(found != nil && (value.IsNone(a.Value) || value.Equal(found, a.Value))), nil
 }
 
@@ -58,7 +49,7 @@ type itemArgs struct {
 }
 
 func item(_ *minion.Context, a *itemArgs) (value.Value, error) {
-	variables, picked := all(), value.NewDict()
+	variables, picked := environ.All(), value.NewDict()
 	for _, name := range a.Names {
 		picked.Set(name, cmp.Or(variables.Get(name), a.Default))
 	}
@@ -72,16 +63,9 @@ type setvalArgs struct {
 	_           call.Ignored `arg:"permanent=False"`
 }
 
-func setval(_ *minion.Context, a *setvalArgs) (value.Value, error) {
-	text, isText := a.Value.(value.String)
-	switch {
-	case isText:
-	case a.Value != value.Value(value.False):
-		return nil, call.BadArgument("val", "the value of %s must be text or False, not %s", a.Name, a.Value.TypeName())
-	case a.FalseUnsets:
-		return value.None, os.Unsetenv(a.Name)
-	}
-	return text, os.Setenv(a.Name, string(text))
+func setval(c *minion.Context, a *setvalArgs) (value.Value, error) {
+	set, err := apply(c, &setenvArgs{Variables: value.NewDict().Set(a.Name, a.Value), FalseUnsets: a.FalseUnsets})
+	return set.Get(a.Name), err
 }
 
 type setenvArgs struct {
@@ -92,19 +76,12 @@ type setenvArgs struct {
 	_           call.Ignored `arg:"permanent=False"`
 }
 
-func setenv(c *minion.Context, a *setenvArgs) (value.Value, error) {
-	wanted := value.NewDict()
-	if a.ClearAll {
-		for name := range all().Iterate() {
-			wanted.Put(name, value.False)
-		}
+func setenv(c *minion.Context, a *setenvArgs) (value.Value, error) { return apply(c, a) }
+
+func apply(c *minion.Context, a *setenvArgs) (*value.Dict, error) {
+	settings, err := environ.Settings(a.Variables, a.FalseUnsets, a.ClearAll)
+	if err != nil {
+		return nil, err
 	}
-	for name, v := range wanted.Update(a.Variables).All() {
-		set, err := setval(c, &setvalArgs{Name: value.Str(name), Value: v, FalseUnsets: a.FalseUnsets})
-		if err != nil {
-			return nil, err
-		}
-		wanted.Put(name, set)
-	}
-	return wanted, nil
+	return system.Write(c.Host, func(w system.Writer) (*value.Dict, error) { return settings, environ.Set(w, settings) })
 }

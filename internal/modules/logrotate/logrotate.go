@@ -1,0 +1,34 @@
+// Package logrotate holds the execution functions for logrotate's configuration.
+package logrotate
+
+import (
+	"pinch/internal/minion"
+	"pinch/internal/system/logrotate"
+	"pinch/internal/value"
+)
+
+// Functions returns the logrotate module.
+func Functions() []*minion.Function {
+	return []*minion.Function{
+		minion.DeclareEdit("logrotate.get", "Gives a directive or a block, or False.",
+			func(c *minion.Context, a *getArgs) (logrotate.File, error) {
+				return logrotate.Open(c.Host, a.Path, a.Key)
+			},
+			func(f logrotate.File, a *getArgs) (value.Value, error) { return f.Get(a.Key, a.Name), nil }),
+		minion.DeclareEdit("logrotate.set", "Sets a directive.",
+			func(c *minion.Context, a *logrotate.Args) (logrotate.File, error) {
+				return logrotate.Open(c.Host, a.Path, a.Key)
+			}, set),
+	}
+}
+
+type getArgs struct {
+	Key  string `arg:"key" doc:"A global directive, or the log of a block."`
+	Name string `arg:"value=None" doc:"The directive of the block."`
+	Path string `arg:"conf_file='/etc/logrotate.conf'" doc:"The main file."`
+}
+
+func set(f logrotate.File, a *logrotate.Args) (value.Value, error) {
+	name, setting := a.Wanted()
+	return value.True, f.Set(a.Key, name, setting)
+}
