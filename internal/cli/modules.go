@@ -17,6 +17,7 @@ import (
 	dnsutilmod "pinch/internal/modules/dnsutil"
 	environmod "pinch/internal/modules/environ"
 	filemod "pinch/internal/modules/file"
+	gitmod "pinch/internal/modules/git"
 	grainsmod "pinch/internal/modules/grains"
 	groupmod "pinch/internal/modules/group"
 	hashutilmod "pinch/internal/modules/hashutil"
@@ -24,8 +25,10 @@ import (
 	httpmod "pinch/internal/modules/http"
 	inimod "pinch/internal/modules/ini"
 	jinjamod "pinch/internal/modules/jinja"
+	kmodmod "pinch/internal/modules/kmod"
 	localemod "pinch/internal/modules/locale"
 	logmod "pinch/internal/modules/log"
+	logrotatemod "pinch/internal/modules/logrotate"
 	matchmod "pinch/internal/modules/match"
 	minemod "pinch/internal/modules/mine"
 	mountmod "pinch/internal/modules/mount"
@@ -36,9 +39,11 @@ import (
 	saltutilmod "pinch/internal/modules/saltutil"
 	saltversionmod "pinch/internal/modules/saltversion"
 	sdbmod "pinch/internal/modules/sdb"
+	selinuxmod "pinch/internal/modules/selinux"
 	servicemod "pinch/internal/modules/service"
 	shadowmod "pinch/internal/modules/shadow"
 	slsutilmod "pinch/internal/modules/slsutil"
+	sshmod "pinch/internal/modules/ssh"
 	statemod "pinch/internal/modules/state"
 	statusmod "pinch/internal/modules/status"
 	sysmod "pinch/internal/modules/sys"
@@ -47,22 +52,33 @@ import (
 	timezonemod "pinch/internal/modules/timezone"
 	usermod "pinch/internal/modules/user"
 	"pinch/internal/state"
+	"pinch/states/acl"
 	"pinch/states/alias"
 	"pinch/states/alternatives"
 	"pinch/states/archive"
 	"pinch/states/cmd"
 	"pinch/states/cron"
 	"pinch/states/debconf"
+	"pinch/states/environ"
 	"pinch/states/file"
+	"pinch/states/git"
+	"pinch/states/grains"
 	"pinch/states/group"
 	"pinch/states/host"
 	"pinch/states/http"
 	"pinch/states/ini"
+	"pinch/states/kmod"
 	"pinch/states/locale"
+	"pinch/states/logrotate"
+	"pinch/states/loop"
 	"pinch/states/module"
+	"pinch/states/mount"
 	"pinch/states/pkg"
 	"pinch/states/pkgrepo"
+	"pinch/states/selinux"
 	"pinch/states/service"
+	"pinch/states/sshauth"
+	"pinch/states/sshknownhosts"
 	"pinch/states/sysctl"
 	"pinch/states/test"
 	"pinch/states/timezone"
@@ -71,26 +87,37 @@ import (
 
 func stateModules() map[string]func() []*state.Function {
 	return map[string]func() []*state.Function{
-		"alias":        alias.Functions,
-		"alternatives": alternatives.Functions,
-		"archive":      archive.Functions,
-		"cmd":          cmd.Functions,
-		"cron":         cron.Functions,
-		"debconf":      debconf.Functions,
-		"file":         file.Functions,
-		"group":        group.Functions,
-		"host":         host.Functions,
-		"http":         http.Functions,
-		"ini":          ini.Functions,
-		"locale":       locale.Functions,
-		"module":       module.Functions,
-		"pkg":          pkg.Functions,
-		"pkgrepo":      pkgrepo.Functions,
-		"service":      service.Functions,
-		"sysctl":       sysctl.Functions,
-		"test":         test.Functions,
-		"timezone":     timezone.Functions,
-		"user":         user.Functions,
+		"acl":             acl.Functions,
+		"alias":           alias.Functions,
+		"alternatives":    alternatives.Functions,
+		"archive":         archive.Functions,
+		"cmd":             cmd.Functions,
+		"cron":            cron.Functions,
+		"debconf":         debconf.Functions,
+		"environ":         environ.Functions,
+		"file":            file.Functions,
+		"git":             git.Functions,
+		"grains":          grains.Functions,
+		"group":           group.Functions,
+		"host":            host.Functions,
+		"http":            http.Functions,
+		"ini":             ini.Functions,
+		"kmod":            kmod.Functions,
+		"locale":          locale.Functions,
+		"logrotate":       logrotate.Functions,
+		"loop":            loop.Functions,
+		"module":          module.Functions,
+		"mount":           mount.Functions,
+		"pkg":             pkg.Functions,
+		"pkgrepo":         pkgrepo.Functions,
+		"selinux":         selinux.Functions,
+		"service":         service.Functions,
+		"ssh_auth":        sshauth.Functions,
+		"ssh_known_hosts": sshknownhosts.Functions,
+		"sysctl":          sysctl.Functions,
+		"test":            test.Functions,
+		"timezone":        timezone.Functions,
+		"user":            user.Functions,
 	}
 }
 
@@ -110,6 +137,7 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"dnsutil":      dnsutilmod.Functions,
 		"environ":      environmod.Functions,
 		"file":         filemod.Functions,
+		"git":          gitmod.Functions,
 		"grains":       grainsmod.Functions,
 		"group":        groupmod.Functions,
 		"hashutil":     hashutilmod.Functions,
@@ -117,8 +145,10 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"http":         httpmod.Functions,
 		"ini":          inimod.Functions,
 		"jinja":        jinjamod.Functions,
+		"kmod":         kmodmod.Functions,
 		"locale":       localemod.Functions,
 		"log":          logmod.Functions,
+		"logrotate":    logrotatemod.Functions,
 		"match":        matchmod.Functions,
 		"mine":         minemod.Functions,
 		"mount":        mountmod.Functions,
@@ -129,9 +159,11 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"salt_version": saltversionmod.Functions,
 		"saltutil":     saltutilmod.Functions,
 		"sdb":          sdbmod.Functions,
+		"selinux":      selinuxmod.Functions,
 		"service":      servicemod.Functions,
 		"shadow":       shadowmod.Functions,
 		"slsutil":      slsutilmod.Functions,
+		"ssh":          sshmod.Functions,
 		"state":        statemod.Functions(states),
 		"status":       statusmod.Functions,
 		"sys":          sysmod.Functions,
