@@ -158,7 +158,7 @@ func (p *Plan) cycle(stuck *node) error {
 	first := path[0].other.chunk
 	err := diag.Errorf(first.argumentPos(path[1].kind), "Recursive requisites were found: %s", text)
 	for i := 1; i+1 < len(path); i++ {
-		err.WithNote("through", path[i].other.chunk.argumentPos(path[i+1].kind))
+		err = err.WithNote("through", path[i].other.chunk.argumentPos(path[i+1].kind))
 	}
 	return err
 }

@@ -19,7 +19,7 @@ type (
 	// Unsupported is a parameter that Salt honours and pinch does not. Any
 	// value but its default, or None, fails the call.
 	Unsupported struct{}
-	// Strays, tagged "**kwargs", says that Salt drops unknown keywords here in
+	// Strays is for a "**kwargs" in which Salt drops unknown keywords in
 	// silence. Binding drops them too, and Signature.Strays names them so that
 	// the caller can warn. With no "**" field an unknown keyword is an error.
 	Strays struct{}

@@ -38,7 +38,7 @@ func (l *List) Append(items ...Value) { l.Items = append(l.Items, items...) }
 // Iterate yields each item, and also those appended meanwhile, as Python does.
 func (l *List) Iterate() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
-		for i := 0; i < len(l.Items); i++ {
+		for i := 0; i < len(l.Items); i++ { //nolint:intrange // The length may grow.
 			if !yield(l.Items[i]) {
 				return
 			}

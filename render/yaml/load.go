@@ -170,7 +170,7 @@ func (l *loader) mapping(node *syntax.Node) (*value.Dict, error) {
 func (l *loader) duplicate(mapping, keyNode *syntax.Node, key value.Value) error {
 	err := l.fail(keyNode, "conflicting ID '%s': a key may appear only once", value.Str(key))
 	if first, _ := findKey(mapping, value.Str(key)); first != nil {
-		err.WithNote("first at", l.document.Pos(first))
+		return err.WithNote("first at", l.document.Pos(first))
 	}
 	return err
 }

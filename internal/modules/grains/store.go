@@ -70,7 +70,7 @@ func set(c *minion.Context, a *setArgs) (value.Value, error) {
 	report := value.NewDict().Set("comment", value.String("")).Set("changes", value.NewDict()).Set("result", value.Bool(refused == nil))
 	switch {
 	case refused != nil:
-		return report.Set("comment", value.String(refused.Error())), nil
+		return report.Set("comment", value.String(refused.Error())), nil //nolint:nilerr // Salt returns this as the result.
 	case changes == nil:
 		return report.Set("comment", value.String("Grain is already set")), nil
 	}

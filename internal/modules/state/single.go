@@ -24,7 +24,7 @@ func (m module) single(c *minion.Context, a *singleArgs) (value.Value, error) {
 	function, err := m.states.Lookup(a.Function)
 	if err != nil {
 		c.SetRetcode(CompileFailure)
-		return value.StringList(err.Error()), nil //nolint:nilerr // Salt returns this as the result.
+		return value.StringList(err.Error()), nil
 	}
 	s := settings{
 		Test: a.Test, Queue: a.Queue, Concurrent: value.Truth(a.Arguments.Delete("concurrent")),

@@ -125,7 +125,7 @@ func (s *settings) locked(c *minion.Context, work func(*minion.Context) (value.V
 		release, err := converge.Lock(c.Host, c.Config.RootDir(), wait)
 		if err != nil {
 			c.SetRetcode(CompileFailure)
-			return value.StringList(err.Error()), nil //nolint:nilerr // Salt returns this as the result.
+			return value.StringList(err.Error()), nil
 		}
 		defer release()
 	}
