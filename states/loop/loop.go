@@ -103,7 +103,7 @@ func untilNoEval(c *state.Context, a *noEvalArgs) (state.Result, error) {
 		"eq": "a == b", "ne": "a != b", "lt": "a < b", "le": "a <= b", "gt": "a > b", "ge": "a >= b", "contains": "b in a",
 	}[a.Operator]
 	if !isOperator && c.Resolve(a.Operator) != nil {
-		return state.Fail(`Invalid operator "%s" supplied.`, a.Operator), nil
+		return state.Result{}, fmt.Errorf("%q is neither an operator nor an execution function", a.Operator)
 	}
 	p := poll{name: a.Name, args: call.Args{Positional: a.Args, Keywords: a.Keywords}, wait: a.Wait, period: a.Period, timeout: a.Timeout}
 	p.accept = func(result value.Value) (bool, error) {

@@ -92,9 +92,10 @@ func (f *File) Data() *value.Dict {
 	data := value.NewDict()
 	into := data
 	for _, e := range f.entries() {
-		if e.kind == option {
+		switch e.kind {
+		case option:
 			into.Set(e.key, value.String(e.text))
-		} else if e.kind == heading {
+		case heading:
 			if into = data.Dict(e.section); into == nil {
 				into = value.NewDict()
 				data.Set(e.section, into)
