@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pinch/internal/value"
+	"pinch/render/yaml"
 )
 
 // Update merges from into into, in place, dict by dict, and returns into. The
@@ -74,8 +75,13 @@ func (m Merger) Merge(a, b *value.Dict) *value.Dict { return m.Into(a.DeepCopy()
 // Into merges b over a, in place, and returns a.
 func (m Merger) Into(a, b *value.Dict) *value.Dict {
 	switch m.Strategy {
-	case "overwrite", "aggregate":
+	case "overwrite":
 		return a.Update(b)
+	case "aggregate":
+		for key, v := range b.All() {
+			a.Put(key, yaml.Aggregate(a.Lookup(key), v))
+		}
+		return a
 	case "list":
 		for key, v := range a.All() {
 			if other := b.Lookup(key); other != nil {

@@ -22,7 +22,7 @@ func (c copier) copy(v Value) Value {
 		if done, ok := c[v]; ok {
 			return done
 		}
-		list := &List{}
+		list := &List{Aggregated: v.Aggregated}
 		c[v] = list
 		list.Items = c.items(v.Items)
 		return list

@@ -20,6 +20,8 @@ type Dict struct {
 	// Ordered marks what Salt holds as an OrderedDict: the data of an SLS or a
 	// pillar file. The YAML writer sorts the keys of every other dict.
 	Ordered bool
+	// Aggregated marks what yamlex tagged !aggregate, for later merges.
+	Aggregated bool
 }
 
 type entry struct{ key, value Value }
@@ -141,7 +143,7 @@ func (d *Dict) Clone() *Dict {
 	if d == nil {
 		return NewDict()
 	}
-	return &Dict{slices.Clone(d.entries), d.removed, maps.Clone(d.byString), maps.Clone(d.byOther), d.Ordered}
+	return &Dict{slices.Clone(d.entries), d.removed, maps.Clone(d.byString), maps.Clone(d.byOther), d.Ordered, d.Aggregated}
 }
 
 // All yields each key and value, in order.

@@ -6,7 +6,11 @@ import (
 )
 
 // List is a mutable sequence. Holders of the pointer see each other's changes.
-type List struct{ Items []Value }
+type List struct {
+	Items []Value
+	// Aggregated marks what yamlex tagged !aggregate, for later merges.
+	Aggregated bool
+}
 
 // Tuple is an immutable sequence.
 type Tuple []Value

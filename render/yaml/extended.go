@@ -16,15 +16,11 @@ func LoadExtended(source *diag.Source) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &extendedLoader{loader: loader{document: document}, aggregates: map[value.Value]bool{}}
+	l := &extendedLoader{loader: loader{document: document}}
 	return l.extended(document.Root, 0)
 }
 
-type extendedLoader struct {
-	loader
-
-	aggregates map[value.Value]bool
-}
+type extendedLoader struct{ loader }
 
 func (l *extendedLoader) extended(node *syntax.Node, depth int) (v value.Value, err error) {
 	if l.nodes++; depth > value.MaxDepth || l.nodes > MaxAliasedNodes {
@@ -50,18 +46,18 @@ func (l *extendedLoader) extended(node *syntax.Node, depth int) (v value.Value, 
 		v, err = l.load(&plain)
 	}
 	if node.Tag() == "!aggregate" && err == nil {
-		v = l.mark(v)
+		v = mark(v)
 	}
 	return v, err
 }
 
 // mark makes a value an aggregate, and a scalar a list for that.
-func (l *extendedLoader) mark(v value.Value) value.Value {
-	if _, isDict := v.(*value.Dict); !isDict {
-		v = value.NewList(value.Items(v)...)
+func mark(v value.Value) value.Value {
+	if dict, isDict := v.(*value.Dict); isDict {
+		dict.Aggregated = true
+		return dict
 	}
-	l.aggregates[v] = true
-	return v
+	return &value.List{Items: value.Items(v), Aggregated: true}
 }
 
 func (l *extendedLoader) extendedMapping(node *syntax.Node, depth int) (*value.Dict, error) {
@@ -84,7 +80,7 @@ func (l *extendedLoader) extendedMapping(node *syntax.Node, depth int) (*value.D
 			return nil, err
 		}
 		if pair[0].Tag() == "!aggregate" {
-			v = l.mark(v)
+			v = mark(v)
 		}
 		if keyNode.Value == "<<" && !keyNode.Quoted {
 			if merged, err = l.mergeSources(pair[1], v); err != nil {
@@ -93,29 +89,31 @@ func (l *extendedLoader) extendedMapping(node *syntax.Node, depth int) (*value.D
 		} else if pair[0].Tag() == "!reset" {
 			dict.Put(key, v)
 		} else {
-			dict.Put(key, l.aggregate(dict.Lookup(key), v))
+			dict.Put(key, Aggregate(dict.Lookup(key), v))
 		}
 	}
 	return underlay(dict, merged), nil
 }
 
-func (l *extendedLoader) aggregate(older, newer value.Value) value.Value {
+// Aggregate returns newer, merged into older wherever both are tagged
+// !aggregate. It may change older.
+func Aggregate(older, newer value.Value) value.Value {
 	switch newer := newer.(type) {
 	case *value.Dict:
-		if older, ok := older.(*value.Dict); ok {
-			result := newer
-			if l.aggregates[older] && l.aggregates[newer] {
-				result = older
+		if older, ok := older.(*value.Dict); ok && older != newer {
+			result := older
+			if !older.Aggregated || !newer.Aggregated {
+				result = newer.Clone()
 			}
 			for key, v := range newer.All() {
-				result.Put(key, l.aggregate(older.Lookup(key), v))
+				result.Put(key, Aggregate(older.Lookup(key), v))
 			}
 			return result
 		}
 	case *value.List:
-		if older, ok := older.(*value.List); ok && l.aggregates[older] && l.aggregates[newer] {
+		if older, ok := older.(*value.List); ok && older.Aggregated && newer.Aggregated {
 			had := older.Items
-			older.Append(slices.DeleteFunc(newer.Items, func(item value.Value) bool { return value.IndexOf(had, item) >= 0 })...)
+			older.Append(slices.DeleteFunc(slices.Clone(newer.Items), func(item value.Value) bool { return value.IndexOf(had, item) >= 0 })...)
 			return older
 		}
 	}
