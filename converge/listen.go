@@ -43,6 +43,10 @@ func (r *runner) runListeners() {
 		}
 	}
 	for _, c := range listeners {
+		// In Salt, a state that was held back at its prereq's dry run stays in that dry run.
+		if c.probe != nil && c.probe.outcome == c.node.outcome {
+			continue
+		}
 		if r.failsHard(r.react(c)) {
 			break
 		}
