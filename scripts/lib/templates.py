@@ -136,7 +136,7 @@ def data(chance: Random, depth: int) -> object:
 
 
 def yaml_writer(chance: Random) -> str:
-    options = {
+    options: dict[str, list[object]] = {
         "default_flow_style": [None, True, False], "default_style": [None, "'", '"', "|", ">"], "indent": [2, 4, 7],
         "width": [20, 200], "allow_unicode": [True], "explicit_start": [True], "explicit_end": [True], "sort_keys": [False],
     }
