@@ -33,7 +33,12 @@ func (r *runner) runListeners() {
 		c := n.chunk
 		for _, entry := range value.Items(c.Args.Get("listen")) {
 			for _, speaker := range find(entry) {
-				notify(c, speaker)
+				// The whole declaration listens, with all of its names.
+				for _, listener := range r.known.find(reference{c.Module, c.ID}) {
+					if listener.ID == c.ID {
+						notify(listener, speaker)
+					}
+				}
 			}
 		}
 		for _, entry := range requisiteEntries(c.Args.Get("listen_in")) {

@@ -86,18 +86,27 @@ func findStrangers(c *state.Context, root string, keep []string, exclude textedi
 	if err := spared.addRequired(c, root); err != nil || spared[root] {
 		return found, err
 	}
+	var candidates []string
 	err = files.Walk(c.Host, root, func(e files.Entry, _ int) bool {
 		if whole, kept := spared[e.Path]; kept {
 			return !whole
 		}
 		if exclude.Matches(strings.TrimPrefix(e.Path[len(root):], "/")) {
-			return true
-		}
-		found.all = append(found.all, e.Path)
-		if n := len(found.top); n == 0 || !files.Within(found.top[n-1], e.Path) {
-			found.top = append(found.top, e.Path)
+			// This spares the folders above it too, which the walk has already passed.
+			spared.add(e.Path, false)
+		} else {
+			candidates = append(candidates, e.Path)
 		}
 		return true
 	})
+	for _, path := range candidates {
+		if _, kept := spared[path]; kept {
+			continue
+		}
+		found.all = append(found.all, path)
+		if n := len(found.top); n == 0 || !files.Within(found.top[n-1], path) {
+			found.top = append(found.top, path)
+		}
+	}
 	return found, cmp.Or(err, exclude.Err)
 }
