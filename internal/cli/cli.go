@@ -11,11 +11,9 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"github.com/urfave/cli/v2"
 	"golang.org/x/sys/unix"
 
 	"pinch/internal/diag"
-	"pinch/internal/version"
 )
 
 // Exit codes, besides those that a function passes through.
@@ -50,8 +48,9 @@ func Main(argv []string) (code int) {
 	}()
 	tuneCollector()
 	ctx := watchSignals()
-	app := newApp(program)
-	ordered, err := flagsFirst(app.Flags, argv[1:])
+	chosen, words := chooseCommand(program, argv[1:])
+	app := chosen.app(program)
+	ordered, err := flagsFirst(app.Flags, words)
 	if err == nil {
 		err = app.RunContext(ctx, append([]string{program}, ordered...))
 	}
@@ -73,35 +72,6 @@ func report(program string, err error) int {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", program, diag.Printable(err.Error()))
 	}
 	return code
-}
-
-func newApp(program string) *cli.App {
-	return &cli.App{
-		Name:                      program,
-		Usage:                     "masterless Salt in one static binary",
-		UsageText:                 program + " [flags] module.function [argument | name=value]...",
-		Description:               "Flags may also follow the function. Start with 'state.apply', and add 'test=True' for a dry run.",
-		Flags:                     callFlags(),
-		HideHelpCommand:           true,
-		DisableSliceFlagSeparator: true,
-		OnUsageError:              func(_ *cli.Context, err error, _ bool) error { return usageError("%w", err) },
-		ExitErrHandler:            func(*cli.Context, error) {},
-		Action: func(c *cli.Context) error {
-			if c.Bool("version") || c.Bool("versions-report") {
-				_, err := fmt.Println(versionLine(program))
-				return err
-			}
-			return callFunction(c)
-		},
-	}
-}
-
-// versionLine keeps Salt's version as the second word, which wrappers parse.
-func versionLine(program string) string {
-	if program == "salt-call" {
-		return fmt.Sprintf("%s %s (pinch %s)", program, version.Salt, version.Pinch)
-	}
-	return fmt.Sprintf("pinch %s (Salt %s)", version.Pinch, version.Salt)
 }
 
 // tuneCollector lets the heap grow further between collections. A run is

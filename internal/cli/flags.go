@@ -13,43 +13,57 @@ import (
 	"pinch/internal/words"
 )
 
-func callFlags() []cli.Flag {
-	text := func(name, usage string, aliases ...string) cli.Flag {
-		return &cli.StringFlag{Name: name, Usage: usage, Aliases: aliases}
-	}
-	toggle := func(name, usage string, aliases ...string) cli.Flag {
-		return &cli.BoolFlag{Name: name, Usage: usage, Aliases: aliases, DisableDefaultText: true}
-	}
+func textFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.StringFlag{Name: name, Usage: usage, Aliases: aliases}
+}
+
+func toggleFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: usage, Aliases: aliases, DisableDefaultText: true}
+}
+
+// configFlags are those that every command takes.
+func configFlags() []cli.Flag {
 	return []cli.Flag{
-		text("config-dir", "read the configuration from `DIR` (default: /etc/salt)", "c"),
-		text("id", "use `ID` as the host's ID"),
+		textFlag("config-dir", "read the configuration from `DIR` (default: /etc/salt)", "c"),
+		textFlag("id", "use `ID` as the host's ID"),
 		&cli.StringSliceFlag{Name: "file-root", Usage: "serve the base environment from `DIR`"},
 		&cli.StringSliceFlag{Name: "pillar-root", Usage: "read the base pillar from `DIR`"},
-		text("cachedir", "keep downloads and backups in `DIR`"),
-		toggle("local", "accepted for salt-call; pinch is always local"),
-		toggle("strict", "make warnings about the tree errors, before anything changes"),
-		toggle("retcode-passthrough", "exit with the function's own code: 2 if a state fails"),
-		text("no-parse", "keep the arguments with these `NAMES` as text"),
-		text("out", "print in `FORMAT`: "+strings.Join(output.Names(), ", "), "output"),
+		textFlag("cachedir", "keep downloads and backups in `DIR`"),
+		toggleFlag("local", "accepted for salt-call; pinch is always local"),
+		toggleFlag("strict", "make warnings about the tree errors, before anything changes"),
+		textFlag("log-level", "log to standard error from `LEVEL` up (default: warning)", "l"),
+		textFlag("log-file", "also log to `FILE`"),
+		textFlag("log-file-level", "log to that file from `LEVEL` up"),
+		toggleFlag("version", "print the version"),
+		toggleFlag("versions-report", "the same", "V"),
+	}
+}
+
+// outputFlags shape how the result of a function is printed.
+func outputFlags() []cli.Flag {
+	return []cli.Flag{
+		textFlag("out", "print in `FORMAT`: "+strings.Join(output.Names(), ", "), "output"),
 		&cli.IntFlag{Name: "out-indent", Aliases: []string{"output-indent"}, Usage: "indent json and yaml by `N`; -1 is one line", DefaultText: "4 and 2"},
-		text("out-file", "print to `FILE`", "output-file"),
-		toggle("out-file-append", "add to the end of that file", "output-file-append"),
-		text("state-output", "show states in `MODE`: "+strings.Join(output.StateOutputs(), ", ")+", each also with _id", "state_output"),
-		text("state-verbose", "whether to show unchanged states: `True` or False", "state_verbose"),
-		toggle("output-diff", "show only the states that changed or failed"),
-		toggle("no-color", "never print in colour", "no-colour"),
-		toggle("force-color", "print in colour even to a pipe", "force-colour"),
-		text("log-level", "log to standard error from `LEVEL` up (default: warning)", "l"),
-		text("log-file", "also log to `FILE`"),
-		text("log-file-level", "log to that file from `LEVEL` up"),
-		toggle("grains", "print the grains", "g"),
-		toggle("doc", "print the documentation of a module or a function", "d", "documentation"),
-		toggle("version", "print the version"),
-		toggle("versions-report", "the same", "V"),
+		textFlag("out-file", "print to `FILE`", "output-file"),
+		toggleFlag("out-file-append", "add to the end of that file", "output-file-append"),
+		textFlag("state-output", "show states in `MODE`: "+strings.Join(output.StateOutputs(), ", ")+", each also with _id", "state_output"),
+		textFlag("state-verbose", "whether to show unchanged states: `True` or False", "state_verbose"),
+		toggleFlag("output-diff", "show only the states that changed or failed"),
+		toggleFlag("no-color", "never print in colour", "no-colour"),
+		toggleFlag("force-color", "print in colour even to a pipe", "force-colour"),
+	}
+}
+
+func callFlags() []cli.Flag {
+	return append(outputFlags(),
+		toggleFlag("retcode-passthrough", "exit with the function's own code: 2 if a state fails"),
+		textFlag("no-parse", "keep the arguments with these `NAMES` as text"),
+		toggleFlag("grains", "print the grains", "g"),
+		toggleFlag("doc", "print the documentation of a module or a function", "d", "documentation"),
 		// These tune Salt's master connection and caches, which pinch does not have.
 		&cli.StringFlag{Name: "timeout", Aliases: []string{"t"}, Hidden: true},
 		&cli.BoolFlag{Name: "refresh-grains-cache", Aliases: []string{"no-return-event", "hard-crash", "skip-grains"}, Hidden: true},
-	}
+	)
 }
 
 // flagsFirst rewrites the words as "--name=value ... -- arguments". Wrappers
