@@ -56,7 +56,7 @@ func Compile(c *minion.Context, refs []Ref) (*High, error) {
 	if err := context.Cause(c.Host.Context); err != nil {
 		return nil, err
 	}
-	return h, h.err()
+	return h, k.err()
 }
 
 // CompileData makes a high state of data that came from no SLS. The locator

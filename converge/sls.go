@@ -3,6 +3,7 @@
 package converge
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -108,6 +109,9 @@ func newTree(c *minion.Context, files *fileserver.Server) (*tree, error) {
 	pillar, err := c.Pillar()
 	return &tree{newProblems(c), c, files, pillar.DeepCopy(), c.Grains.DeepCopy()}, err
 }
+
+// err puts a backend's failure before the faults that follow from it.
+func (t *tree) err() error { return cmp.Or(t.files.Err(), t.problems.err()) }
 
 // find returns the file of an SLS: a/b.sls, else a/b/init.sls.
 func (t *tree) find(ref Ref) (*fileserver.File, error) {

@@ -39,8 +39,12 @@ func (s *Server) List(env, folder string, followLinks bool) ([]*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	roots, err := s.Open(env)
+	if err != nil {
+		return nil, err
+	}
 	l := lister{env: env, followLinks: followLinks}
-	for _, l.root = range s.Roots(env) {
+	for _, l.root = range roots {
 		info, err := fs.Stat(l.root.FS, clean)
 		if err == nil && info.IsDir() {
 			err = l.walk(clean, []fs.FileInfo{info})
@@ -93,5 +97,13 @@ func (l *lister) walk(folder string, above []fs.FileInfo) error {
 }
 
 func loops(folder fs.FileInfo, above []fs.FileInfo) bool {
-	return len(above) > mostLinkedFolders || slices.ContainsFunc(above, func(info fs.FileInfo) bool { return os.SameFile(info, folder) })
+	return len(above) > mostLinkedFolders || slices.ContainsFunc(above, func(info fs.FileInfo) bool { return sameFolder(info, folder) })
+}
+
+func sameFolder(a, b fs.FileInfo) bool {
+	if node, ok := a.(*Node); ok {
+		other, ok := b.(*Node)
+		return ok && node.Place != "" && node.Place == other.Place
+	}
+	return os.SameFile(a, b)
 }

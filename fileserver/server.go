@@ -1,5 +1,6 @@
 // Package fileserver serves salt:// paths. An environment is a stack of
-// roots, and the first root that has a path wins. A root is any fs.FS.
+// roots, and the first root that has a path wins. A root is any fs.FS, so a
+// served file need not be on disk: source.File.Path gives it a path.
 package fileserver
 
 import (
@@ -7,62 +8,76 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 )
 
-// Root is one tree of files.
-type Root struct {
-	FS fs.FS
-	// Name goes before a file's path in messages.
-	Name string
-	// OnDisk says that Name is the folder that FS reads.
-	OnDisk bool
-}
-
-// Dir returns the root for a folder on disk.
-func Dir(folder string) Root { return Root{FS: os.DirFS(folder), Name: folder, OnDisk: true} }
-
-// AnyEnv is the environment whose roots serve all that have none of their own.
-// In their folder names it stands for the environment's name.
-const AnyEnv = "__env__"
-
-// Server holds the roots of every environment. It is safe for concurrent reads.
+// Server stacks the roots of its backends. It is safe for concurrent use.
 type Server struct {
-	envs  []string
-	roots map[string][]Root
+	backends []Backend
 	// Ignore, if set, hides the paths for which it is true.
 	Ignore func(path string) bool
+
+	failure atomic.Pointer[error]
 }
 
-// New returns a server with no roots.
-func New() *Server { return &Server{roots: map[string][]Root{}} }
+// New returns a server of backends. An earlier one lies over a later one.
+func New(backends ...Backend) *Server { return &Server{backends: backends} }
 
-// Mount adds roots to an environment, below those that it has.
-func (s *Server) Mount(env string, roots ...Root) {
-	if _, known := s.roots[env]; !known && env != AnyEnv {
-		s.envs = append(s.envs, env)
+// Err returns the first failure of a backend. Some callers take a file that
+// cannot be had for one that is absent, so a run asks before it trusts what
+// it compiled.
+func (s *Server) Err() error {
+	if err := s.failure.Load(); err != nil {
+		return *err
 	}
-	s.roots[env] = append(s.roots[env], roots...)
+	return nil
 }
 
-// Envs returns the environments, in the order of their first Mount.
-func (s *Server) Envs() []string { return s.envs }
+func (s *Server) fail(err error) error {
+	s.failure.CompareAndSwap(nil, &err)
+	return err
+}
 
-// Roots returns the roots of an environment.
-func (s *Server) Roots(env string) []Root {
-	if roots, ok := s.roots[env]; ok {
-		return roots
-	}
-	roots := slices.Clone(s.roots[AnyEnv])
-	for i, root := range roots {
-		if root.OnDisk && fs.ValidPath(env) {
-			roots[i] = Dir(strings.ReplaceAll(root.Name, AnyEnv, env))
+// Envs returns the environments of all backends. Err tells if one failed.
+func (s *Server) Envs() []string {
+	var all []string
+	for _, backend := range s.backends {
+		envs, err := backend.Envs()
+		if err != nil {
+			_ = s.fail(err)
+		}
+		for _, env := range envs {
+			if !slices.Contains(all, env) {
+				all = append(all, env)
+			}
 		}
 	}
+	return all
+}
+
+// Open returns the roots of an environment. A backend may fetch them first.
+func (s *Server) Open(env string) (all []Root, err error) {
+	for _, backend := range s.backends {
+		roots, err := backend.Roots(env)
+		if err != nil {
+			return nil, s.fail(err)
+		}
+		if all == nil {
+			all = slices.Clip(roots)
+		} else {
+			all = append(all, roots...)
+		}
+	}
+	return all, nil
+}
+
+// Roots is Open for a caller that leaves failures to Err.
+func (s *Server) Roots(env string) []Root {
+	roots, _ := s.Open(env)
 	return roots
 }
 
@@ -103,7 +118,11 @@ func (s *Server) Find(env, name string) (*File, error) {
 	if s.ignores(clean) {
 		return nil, &NotFoundError{env, name}
 	}
-	for _, root := range s.Roots(env) {
+	roots, err := s.Open(env)
+	if err != nil {
+		return nil, err
+	}
+	for _, root := range roots {
 		info, err := fs.Stat(root.FS, clean)
 		if err == nil && info.Mode().IsRegular() {
 			return &File{Env: env, Path: clean, Info: info, Root: root}, nil

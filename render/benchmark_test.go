@@ -36,8 +36,7 @@ func roleScope(b *testing.B) *render.Scope {
 		fmt.Fprintf(&defaults, "  option_%d: value %d\n", i, i)
 	}
 	scope := newScope(b)
-	scope.Files = fileserver.New()
-	scope.Files.Mount("base", fileserver.Root{FS: fstest.MapFS{
+	scope.Files = fileserver.Of("base", fileserver.Root{FS: fstest.MapFS{
 		"role/map.jinja": {Data: []byte(mapFile)}, "role/defaults.yaml": {Data: []byte(defaults.String())},
 	}})
 	return scope

@@ -91,8 +91,7 @@ func sls(text string) *render.Template {
 
 func newScope(t testing.TB) *render.Scope {
 	t.Helper()
-	files := fileserver.New()
-	files.Mount("base", fileserver.Dir("testdata/tree"))
+	files := fileserver.Of("base", fileserver.Dir("testdata/tree"))
 	return &render.Scope{
 		Context: t.Context(), Files: files, Saltenv: "base", Salt: serializers{},
 		Opts: value.NewDict(), Grains: value.NewDict().Set("os", value.String("Debian")), Pillar: value.NewDict(),

@@ -16,19 +16,19 @@ func mountBackends(settings *config.Config) (server *fileserver.Server, err erro
 	if other := slices.IndexFunc(backends, func(name string) bool { return name != "roots" }); other >= 0 {
 		return nil, diag.Errorf(settings.Pos("fileserver_backend"), "pinch does not implement the fileserver backend '%s'", backends[other])
 	}
-	server = mountRoots(settings.Opts.Dict("file_roots"))
+	server = fileserver.New(mountRoots(settings.Opts.Dict("file_roots")))
 	server.Ignore, err = ignoredPaths(settings)
 	return server, err
 }
 
-func mountRoots(roots *value.Dict) *fileserver.Server {
-	server := fileserver.New()
+func mountRoots(roots *value.Dict) *fileserver.Mounts {
+	mounts := &fileserver.Mounts{}
 	for env, folders := range roots.All() {
 		for _, folder := range value.Strings(folders) {
-			server.Mount(value.Str(env), fileserver.Dir(folder))
+			mounts.Mount(value.Str(env), fileserver.Dir(folder))
 		}
 	}
-	return server
+	return mounts
 }
 
 // ignoredPaths reads file_ignore_glob and file_ignore_regex.

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"pinch/converge"
+	"pinch/fileserver"
 	"pinch/internal/call"
 	"pinch/internal/config"
 	"pinch/internal/diag"
@@ -51,7 +52,7 @@ func setUp(flags *cli.Context) (*minion.Context, error) {
 		Functions:     call.NewRegistry("Function", executionModules(states)),
 		States:        states,
 		Secrets:       secrets,
-		PillarFiles:   mountRoots(settings.Opts.Dict("pillar_roots")),
+		PillarFiles:   fileserver.New(mountRoots(settings.Opts.Dict("pillar_roots"))),
 		LoadGrains:    func(c *minion.Context) (*value.Dict, error) { return grains.Load(c.Host, c.Config) },
 		CompilePillar: converge.ExternalPillar(extpillar.Load).CompilePillar,
 		Grains:        value.NewDict(),

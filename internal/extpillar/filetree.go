@@ -57,8 +57,7 @@ func fileTree(c *minion.Context, a *fileTreeArgs) (*value.Dict, error) {
 }
 
 func (a *fileTreeArgs) read(c *minion.Context, folder string, pillar *value.Dict) error {
-	tree := fileserver.New()
-	tree.Mount("", fileserver.Dir(folder))
+	tree := fileserver.Of("", fileserver.Dir(folder))
 	entries, err := tree.List("", ".", a.FollowLinks)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -60,8 +60,7 @@ type stacker struct{ pillar, merged *value.Dict }
 
 func (s *stacker) addListed(c *minion.Context, list string) error {
 	folder, within := filepath.Dir(list), *c
-	within.Files = fileserver.New()
-	within.Files.Mount(c.Saltenv, fileserver.Dir(folder))
+	within.Files = fileserver.Of(c.Saltenv, fileserver.Dir(folder))
 	listing, err := s.render(&within, list, list)
 	if errors.Is(err, fs.ErrNotExist) && listing == nil {
 		return nil

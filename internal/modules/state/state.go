@@ -74,6 +74,10 @@ func (s *settings) enter(c *minion.Context) (*minion.Context, error) {
 		run.Opts.Set("saltenv", value.String(s.Saltenv))
 	}
 	run.Saltenv = cmp.Or(run.Opts.Text("saltenv"), "base")
+	// A tree that cannot be fetched or trusted ends the run before the pillar renders.
+	if _, err := c.Files.Open(run.Saltenv); err != nil {
+		return nil, err
+	}
 	override, err := c.Decrypt(s.Pillar, s.PillarEnc)
 	if err != nil {
 		return nil, err
