@@ -23,6 +23,8 @@ type compiler struct {
 	visited   map[[2]string]bool
 	including []string
 	nextOrder int
+	// incomplete says that a file is missing or did not render.
+	incomplete bool
 }
 
 func newCompiler(c *minion.Context) (*compiler, error) {
@@ -38,7 +40,15 @@ func Compile(c *minion.Context, refs []Ref) (*High, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := k.high
+	k.visitAll(refs)
+	if err := context.Cause(c.Host.Context); err != nil {
+		return nil, err
+	}
+	return k.high, k.err()
+}
+
+func (k *compiler) visitAll(refs []Ref) {
+	c, h := k.c, k.high
 	if c.Files.HasDir(c.Saltenv, "_grains") {
 		k.warn(place{}.errorf("the tree has a folder _grains, and pinch does not run Python, so those grains are missing"))
 	}
@@ -53,10 +63,6 @@ func Compile(c *minion.Context, refs []Ref) (*High, error) {
 			k.visit(ref)
 		}
 	}
-	if err := context.Cause(c.Host.Context); err != nil {
-		return nil, err
-	}
-	return h, k.err()
 }
 
 // CompileData makes a high state of data that came from no SLS. The locator
@@ -82,11 +88,13 @@ func (k *compiler) visit(ref Ref) {
 	k.visited[key] = true
 	file, err := k.find(ref)
 	if err != nil {
+		k.incomplete = true
 		k.add(k.notFound(ref, err))
 		return
 	}
 	data, root, err := k.renderDict(file, ref.SLS, nil)
 	if err != nil {
+		k.incomplete = true
 		if len(k.including) > 0 {
 			err = diag.Via("included from", ref.at.pos(), err)
 		}

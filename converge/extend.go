@@ -67,8 +67,8 @@ func (s *sites) find(ref reference) []site {
 	return s.byArgument.exactly(ref)
 }
 
-// ApplyExtends merges each extend into the state that it names.
-func (h *High) ApplyExtends() {
+// applyExtends merges each extend into the state that it names.
+func (h *High) applyExtends() {
 	known := &sites{high: h}
 	for _, extension := range h.extends {
 		if len(extension.declarations) == 0 || h.excludesSLS(extension.sls) {
@@ -78,8 +78,8 @@ func (h *High) ApplyExtends() {
 		if ref := (reference{extension.declarations[0].module, extension.id}); target == nil {
 			found := known.find(ref)
 			if len(found) != 1 {
-				h.add(extension.at.errorf("Cannot extend ID '%s': %d states have that ID or name", ref.name, len(found)).
-					WithHint(known.byName.hint(ref)))
+				h.add(dangling{extension.at.errorf("Cannot extend ID '%s': %d states have that ID or name", ref.name, len(found)).
+					WithHint(known.byName.hint(ref))})
 				continue
 			}
 			target = found[0].block
@@ -134,8 +134,8 @@ func (h *High) excludesSLS(sls string) bool {
 	return slices.ContainsFunc(h.excluded("sls"), func(pattern string) bool { return glob.Match(pattern, sls) })
 }
 
-// ApplyExcludes drops the excluded states.
-func (h *High) ApplyExcludes() {
+// applyExcludes drops the excluded states.
+func (h *High) applyExcludes() {
 	if len(h.excludes) == 0 {
 		return
 	}

@@ -91,8 +91,8 @@ func (l linker) linkAll(c *chunk, kind string, entries []value.Value) {
 		if err != nil {
 			l.add(diag.Errorf(c.entryPos(entry), "%s in ID '%s': %w", kind, c.ID, err))
 		} else if len(found) == 0 {
-			l.add(diag.Errorf(c.entryPos(entry), "%s in ID '%s' names '%s', and there is no such state", kind, c.ID, ref).
-				WithHint(l.known.hint(ref)))
+			l.add(dangling{diag.Errorf(c.entryPos(entry), "%s in ID '%s' names '%s', and there is no such state", kind, c.ID, ref).
+				WithHint(l.known.hint(ref))})
 		}
 		for _, target := range found {
 			if kind == "prereq" {

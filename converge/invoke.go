@@ -151,8 +151,8 @@ func (i invocation) setting() (*minion.Context, error) {
 	return &c, nil
 }
 
-// arguments returns those that are the function's own, with slots filled in.
-func (i invocation) arguments(signature *call.Signature) (*value.Dict, error) {
+// ownArguments returns those that are for the function, not for the engine.
+func (i invocation) ownArguments(signature *call.Signature) (*value.Dict, error) {
 	own := value.NewDictSized(i.chunk.Args.Len())
 	for key, v := range i.chunk.Args.All() {
 		if name := value.Str(key); signature.Param(name) == nil {
@@ -163,13 +163,22 @@ func (i invocation) arguments(signature *call.Signature) (*value.Dict, error) {
 				return nil, call.BadArgument(name, "pinch does not implement the argument 'provider' of %s", i.chunk.FullFunction())
 			}
 		}
+		own.Put(key, v)
+	}
+	return own, nil
+}
+
+// arguments returns the function's own, with slots filled in.
+func (i invocation) arguments(signature *call.Signature) (*value.Dict, error) {
+	own, err := i.ownArguments(signature)
+	for key, v := range own.All() {
 		filled, err := fillSlots(i.c, v, 0)
 		if err != nil {
 			return nil, call.BadArgument(value.Str(key), "%v", err)
 		}
 		own.Put(key, filled)
 	}
-	return own, nil
+	return own, err
 }
 
 func (i invocation) stray(name string) error {
@@ -189,8 +198,17 @@ func (i invocation) failure(err error) state.Result {
 	if _, missing := errors.AsType[*system.MissingError](err); missing && i.c.Host.Forecast.Opaque() {
 		return state.Result{Status: state.Pending, Comment: err.Error() + "\nAn earlier state may provide it, so this one is pending."}
 	}
-	if bad, ok := errors.AsType[*call.ArgumentError](err); ok {
-		err = diag.At(i.chunk.argumentPos(bad.Argument), err)
+	if _, ok := errors.AsType[*call.ArgumentError](err); ok {
+		err = i.placed(err)
 	}
 	return state.Fail("%v", err)
+}
+
+// placed gives an error that has no place that of its argument, or else of the state.
+func (i invocation) placed(err error) error {
+	argument := ""
+	if bad, ok := errors.AsType[*call.ArgumentError](err); ok {
+		argument = bad.Argument
+	}
+	return diag.At(i.chunk.argumentPos(argument), err)
 }

@@ -1,6 +1,8 @@
 package converge
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"sync"
 
@@ -41,6 +43,14 @@ type Plan struct {
 	chunks []*chunk
 	known  *index[*chunk]
 	steps  []*node
+}
+
+// Plan resolves extend, exclude and the "_in" requisites, and then lowers the high state.
+func (h *High) Plan(states *Registry, disabled []string) (*Plan, error) {
+	h.applyExtends()
+	h.InvertRequisites(disabled)
+	h.applyExcludes()
+	return h.Lower(states, disabled)
 }
 
 // Lower makes one chunk for each state and name, links them by their
@@ -144,6 +154,9 @@ func (p *Plan) addChunk(c *chunk) {
 func (p *Plan) missingFunction(c *chunk) error {
 	_, err := p.states.Lookup(c.FullFunction())
 	err = p.c.BlamePython(err, "_states")
+	if missing, ok := errors.AsType[*call.NotFoundError](err); ok {
+		missing.Hint = cmp.Or(outOfScope(c.Module), missing.Hint)
+	}
 	return diag.At(c.declaration.at.pos(), err)
 }
 

@@ -18,8 +18,8 @@ type runner struct {
 	*Plan
 	public []*state.Chunk
 	// report is in the order in which the states started.
-	report  Report
-	numbers atomic.Int64
+	report            Report
+	numbers, finished atomic.Int64
 	// aggregating holds the states that may be merged, once one has run.
 	aggregating []*chunk
 
@@ -145,6 +145,7 @@ func (r *runner) step(c *minion.Context, n *node) {
 	o := n.outcome
 	o.started = time.Now()
 	defer r.finish(o)
+	defer r.announceIfSlow(n.chunk)()
 	if cause := context.Cause(c.Host.Context); cause != nil {
 		o.Result, o.heldBack = state.Fail("State was not run because the run was %v", cause), true
 		return
@@ -174,6 +175,7 @@ func (r *runner) finish(o *outcome) {
 		o.number = r.nextNumber()
 	}
 	o.log(r.log)
+	r.announceEnd(o)
 }
 
 // probe tries the target of a prereq. If the target's own requisites hold it

@@ -54,7 +54,7 @@ func (s *Signature) bind(target reflect.Value, args Args) error {
 	}
 	for _, i := range s.required {
 		if name := s.Params[i].Name; i >= named && !args.Keywords.Has(name) {
-			return BadArgument(name, "%s needs the argument '%s'", s.function, name)
+			return s.lacks(name)
 		}
 	}
 	return nil

@@ -7,11 +7,13 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sys/unix"
 
 	"pinch/internal/call"
+	"pinch/internal/diag"
 	"pinch/internal/minion"
 	statemod "pinch/internal/modules/state"
 	"pinch/internal/output"
@@ -38,6 +40,7 @@ func callFunction(flags *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	c.Progress = progress(c, flags)
 	result, retcode, err := invoke(c, flags, line[0], line[1:])
 	// New files must be on disk before anything says that they are.
 	if unflushed := c.Host.Close(); err == nil && unflushed != nil {
@@ -49,6 +52,9 @@ func callFunction(flags *cli.Context) error {
 	}
 	if err := show(c, flags, destination, line[0], result, retcode); err != nil {
 		return err
+	}
+	if retcode == exitOK && value.Truth(c.Opts.Get("fail_on_change")) && output.Changed(result) {
+		return &exitError{code: exitChanged}
 	}
 	return &exitError{code: exitCode(c, retcode)}
 }
@@ -139,13 +145,30 @@ func show(c *minion.Context, flags *cli.Context, to *os.File, name string, resul
 			format = "highstate"
 		}
 	}
+	if flags.Bool("metadata") {
+		if result = withMetadata(c, result, retcode); format == "highstate" {
+			format = "nested"
+		}
+	}
 	text, err := output.Format(format, "local", result, options)
 	if flags.Bool("doc") {
 		text = []byte(documentation(result))
 	}
-	if err == nil {
-		_, err = to.Write(text)
+	if err != nil {
+		return fmt.Errorf("cannot print the result: %w", err)
 	}
+	return printResult(to, text)
+}
+
+func withMetadata(c *minion.Context, result value.Value, retcode int) value.Value {
+	jid := strings.Replace(time.Now().UTC().Format("20060102150405.000000"), ".", "", 1)
+	return value.NewDict().Set("jid", value.String(jid)).Set("return", result).Set("retcode", value.Int(retcode)).
+		Set("id", c.Opts.Get("id")).Set("fun", c.Opts.Get("fun")).Set("fun_args", c.Opts.Get("arg"))
+}
+
+// printResult closes a file that is not standard output.
+func printResult(to *os.File, text []byte) error {
+	_, err := to.Write(text)
 	if to != os.Stdout {
 		err = errors.Join(err, to.Close())
 	}
@@ -162,8 +185,23 @@ func useColor(c *minion.Context, flags *cli.Context, to *os.File) bool {
 	if flags.Bool("no-color") || os.Getenv("NO_COLOR") != "" || c.Opts.Get("color") == value.Value(value.False) {
 		return false
 	}
-	_, err := unix.IoctlGetTermios(int(to.Fd()), unix.TCGETS)
+	return isTerminal(to)
+}
+
+func isTerminal(file *os.File) bool {
+	_, err := unix.IoctlGetTermios(int(file.Fd()), unix.TCGETS)
 	return err == nil
+}
+
+// progress returns what prints a line for each state, or nil.
+func progress(c *minion.Context, flags *cli.Context) func(string) {
+	if flags.Bool("no-progress") || !flags.Bool("progress") && (!isTerminal(os.Stderr) || c.Opts.Text("output") == "quiet") {
+		return nil
+	}
+	return func(line string) {
+		line = strings.ReplaceAll(diag.Printable(c.Secrets.Text(line)), "\n", " ")
+		_, _ = os.Stderr.WriteString(line + "\n") // The run matters more than its progress.
+	}
 }
 
 func documentation(docs value.Value) string {

@@ -20,6 +20,7 @@ import (
 const (
 	exitOK       = 0
 	exitFailure  = 1
+	exitChanged  = 3
 	exitUsage    = 64
 	exitInternal = 70
 	exitNoSuch   = 255

@@ -22,7 +22,7 @@ type command struct {
 }
 
 func subcommands() []command {
-	return []command{}
+	return []command{checkCommand()}
 }
 
 func callCommand() command {

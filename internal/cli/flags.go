@@ -57,6 +57,10 @@ func outputFlags() []cli.Flag {
 func callFlags() []cli.Flag {
 	return append(outputFlags(),
 		toggleFlag("retcode-passthrough", "exit with the function's own code: 2 if a state fails"),
+		toggleFlag("fail-on-change", "exit with 3 if a state changed something, or would"),
+		toggleFlag("progress", "print a line for each state to standard error (the default on a terminal)"),
+		toggleFlag("no-progress", "never print those lines"),
+		toggleFlag("metadata", "print the ID, function, arguments and exit code with the result"),
 		textFlag("no-parse", "keep the arguments with these `NAMES` as text"),
 		toggleFlag("grains", "print the grains", "g"),
 		toggleFlag("doc", "print the documentation of a module or a function", "d", "documentation"),
@@ -150,7 +154,9 @@ func optionsFrom(c *cli.Context) (*value.Dict, error) {
 			options.Set(pair[1], value.String(c.String(pair[0])))
 		}
 	}
-	for _, pair := range [][2]string{{"strict", "strict"}, {"retcode-passthrough", "retcode_passthrough"}, {"output-diff", "state_output_diff"}} {
+	for _, pair := range [][2]string{
+		{"strict", "strict"}, {"retcode-passthrough", "retcode_passthrough"}, {"output-diff", "state_output_diff"}, {"fail-on-change", "fail_on_change"},
+	} {
 		if c.Bool(pair[0]) {
 			options.Set(pair[1], value.True)
 		}

@@ -42,7 +42,13 @@ func ParseLevel(name string) (Level, error) {
 type Log struct {
 	mu    sync.Mutex
 	sinks []sink
+	// divert, if set, takes the warnings and errors in place of the sinks.
+	divert func(error)
 }
+
+// Diverted returns a log with the same sinks, but for warnings and errors,
+// which go to take. One that was logged as Warnf("%v", err) keeps its place.
+func (l *Log) Diverted(take func(error)) *Log { return &Log{sinks: l.sinks, divert: take} }
 
 type sink struct {
 	least Level
@@ -62,6 +68,15 @@ func (l *Log) Enabled(level Level) bool {
 
 // Logf logs at a level.
 func (l *Log) Logf(level Level, format string, args ...any) {
+	if l != nil && l.divert != nil && level >= LevelWarning {
+		if format == "%v" && len(args) == 1 {
+			if _, isError := args[0].(error); isError {
+				format = "%w"
+			}
+		}
+		l.divert(fmt.Errorf(format, args...))
+		return
+	}
 	if !l.Enabled(level) {
 		return
 	}

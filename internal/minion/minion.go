@@ -31,6 +31,8 @@ type Minion struct {
 	States call.Catalog
 	// Secrets is nil if masking is off.
 	Secrets *mask.Secrets
+	// Progress, if set, gets a line for each state as it runs.
+	Progress func(line string)
 	// PillarFiles serves pillar_roots.
 	PillarFiles *fileserver.Server
 	// LoadGrains and CompilePillar come from the layers above.

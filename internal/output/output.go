@@ -28,7 +28,7 @@ type Options struct {
 
 // Names returns the formats.
 func Names() []string {
-	return []string{"highstate", "nested", "json", "yaml", "txt", "text", "raw", "pprint", "quiet", "newline_values_only"}
+	return []string{"highstate", "nested", "json", "yaml", "txt", "text", "raw", "pprint", "quiet", "newline_values_only", "junit", "profile"}
 }
 
 // Check returns an error if there is no format of that name.
@@ -50,6 +50,10 @@ func Format(format, host string, result value.Value, options Options) ([]byte, e
 		p.highstate(host, result)
 	case "json":
 		p.out, err = json.Append(make([]byte, 0, estimate(result)), all, jsonOptions(options.Indent))
+	case "junit":
+		err = p.junit(host, result)
+	case "profile":
+		p.profile(host, result)
 	case "yaml":
 		var text string
 		text, err = yaml.Dump(all, yamlOptions(options.Indent))
@@ -70,6 +74,18 @@ func Format(format, host string, result value.Value, options Options) ([]byte, e
 		text = append(text, '\n')
 	}
 	return text, err
+}
+
+// JSON returns data that is no host's result.
+func JSON(data value.Value) ([]byte, error) {
+	text, err := json.Append(nil, data, jsonOptions(nil))
+	return append(text, '\n'), err
+}
+
+// Changed reports whether a result is that of a run in which a state changed something, or would.
+func Changed(data value.Value) bool {
+	all, _ := results(data)
+	return slices.ContainsFunc(all, func(r result) bool { return r.changed() || r.pending() })
 }
 
 func estimate(result value.Value) int {

@@ -43,6 +43,9 @@ type Function struct {
 	// it, it adds the later one's work to whole, with which the first then
 	// runs, and returns true. It may be nil.
 	Absorb func(whole, first, later *value.Dict) bool
+	// Verify looks for faults that the tree alone decides, such as a broken
+	// template, for "pinch check". It may be nil.
+	Verify func(*Context, call.Args) error
 }
 
 // Declare makes a state function. The engine keeps the arguments that all
@@ -57,9 +60,21 @@ func DeclareWatched[A any](name, doc string, fn, watch func(*Context, *A) (Resul
 	return &Function{Func: call.Declare(name, doc, fn), Watch: call.Declare(name, doc, watch)}
 }
 
+// Verified sets the function's Verify.
+func Verified[A any](f *Function, verify func(*Context, *A) error) *Function {
+	declared := call.Declare(f.Name, "", func(c *Context, a *A) (struct{}, error) { return struct{}{}, verify(c, a) })
+	f.Verify = func(c *Context, args call.Args) error {
+		_, err := declared.Call(c, args)
+		return err
+	}
+	return f
+}
+
 // Alias returns the same function under another name.
 func (f *Function) Alias(name string) *Function {
-	return &Function{f.Func.Alias(name), f.Watch, f.Absorb}
+	alias := *f
+	alias.Func = f.Func.Alias(name)
+	return &alias
 }
 
 // Context is the setting of one state call.

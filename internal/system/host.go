@@ -34,6 +34,8 @@ type Host struct {
 	Umask fs.FileMode
 	// Runas is the user for commands that name none, or "".
 	Runas string
+	// OnCommand, if set, hears of each child process before it starts.
+	OnCommand func(argv []string)
 
 	*shared
 }

@@ -156,7 +156,7 @@ func (r *copier) unsettled(items []planned) (rest []planned) {
 }
 
 func (r *copier) file(item planned) (state.Result, error) {
-	c, from := r.c, source.Served("salt://"+item.Path+"?saltenv="+item.Env, &item.File)
+	c, from := r.c, item.source()
 	g := &goal{path: item.path, content: from.Content, owner: r.ownerOf(from), origin: fromSource, makedirs: true, writeArgs: r.writeArgs}
 	if !r.Replace {
 		if info, err := files.Stat(c.Host, g.path); info != nil || err != nil {
@@ -165,10 +165,7 @@ func (r *copier) file(item planned) (state.Result, error) {
 	}
 	var err error
 	if r.Template != "" {
-		asManaged := &managedArgs{
-			Name: g.path, ownerArgs: r.ownerArgs, Mode: r.FileMode, Template: r.Template, templateArgs: r.templateArgs, Extra: r.Extra,
-		}
-		if g.content, err = asManaged.renderSource(c, from, &r.extra); err != nil {
+		if g.content, err = r.render(c, item, &r.extra); err != nil {
 			return state.Result{}, err
 		}
 	}
@@ -182,6 +179,17 @@ func (r *copier) file(item planned) (state.Result, error) {
 		return result, err
 	}
 	return r.label(c, g.path, result)
+}
+
+func (item planned) source() *source.File {
+	return source.Served("salt://"+item.Path+"?saltenv="+item.Env, &item.File)
+}
+
+func (a *recurseArgs) render(c *state.Context, item planned, extra *extraVars) (files.Content, error) {
+	asManaged := &managedArgs{
+		Name: item.path, ownerArgs: a.ownerArgs, Mode: a.FileMode, Template: a.Template, templateArgs: a.templateArgs, Extra: a.Extra,
+	}
+	return asManaged.renderSource(c, item.source(), extra)
 }
 
 func (r *copier) clean(p *plan) {

@@ -114,16 +114,19 @@ func (a *highstateArgs) filterOutput(c *minion.Context) {
 	}
 }
 
-func noTopMatch(c *minion.Context) value.Value {
+func whyNoTopMatch(c *minion.Context) string {
 	var roots []string
 	for _, root := range c.Files.Roots(c.Saltenv) {
 		roots = append(roots, root.Name)
 	}
-	comment := "No Top file or master_tops data matches found. No " + c.Opts.Text("state_top") + " in " +
+	return "No Top file or master_tops data matches found. No " + c.Opts.Text("state_top") + " in " +
 		strings.Join(roots, " or ") + " has a target that matches the ID '" + c.Config.ID() + "'."
+}
+
+func noTopMatch(c *minion.Context) value.Value {
 	c.SetRetcode(StateFailure)
 	return value.NewDict().Set("no_|-states_|-states_|-None", value.NewDict().
-		Set("result", value.False).Set("comment", value.String(comment)).Set("name", value.String("No States")).
+		Set("result", value.False).Set("comment", value.String(whyNoTopMatch(c))).Set("name", value.String("No States")).
 		Set("changes", value.NewDict()).Set("__run_num__", value.Int(0)))
 }
 

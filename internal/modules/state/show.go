@@ -67,6 +67,7 @@ func (m module) showing() []*minion.Function {
 			_, rendered := shown.(*value.Dict)
 			return value.Bool(rendered), err
 		}),
+		call.Declare("state.check", "Returns the errors and warnings of SLS files and their templates, without applying them. `pinch check` calls it.", m.check),
 		call.Declare("state.id_exists", "Reports whether SLS files hold all of some IDs.", m.idExists),
 	}
 }

@@ -140,27 +140,27 @@ func disabledRequisites(c *minion.Context) []string {
 	return value.Strings(c.Opts.Get("disabled_requisites"))
 }
 
-// compile renders the named SLS files, or with none those of the top files.
-func compile(c *minion.Context, mods shell.CommaList) (*converge.High, error) {
+// wanted returns the named SLS files, or with none those of the top files.
+func wanted(c *minion.Context, mods shell.CommaList) ([]converge.Ref, error) {
 	if len(mods) == 0 {
-		refs, err := converge.Top(c)
-		if err != nil {
-			return nil, err
-		}
-		return converge.Compile(c, refs)
+		return converge.Top(c)
 	}
 	c.Opts.Set("saltenv", value.String(c.Saltenv))
 	refs := make([]converge.Ref, len(mods))
 	for i, sls := range mods {
 		refs[i] = converge.Ref{Env: c.Saltenv, SLS: sls}
 	}
+	return refs, nil
+}
+
+func compile(c *minion.Context, mods shell.CommaList) (*converge.High, error) {
+	refs, err := wanted(c, mods)
+	if err != nil {
+		return nil, err
+	}
 	return converge.Compile(c, refs)
 }
 
-// plan resolves a high state into the steps of a run.
 func (m module) plan(c *minion.Context, high *converge.High) (*converge.Plan, error) {
-	high.ApplyExtends()
-	high.InvertRequisites(disabledRequisites(c))
-	high.ApplyExcludes()
-	return high.Lower(m.states, disabledRequisites(c))
+	return high.Plan(m.states, disabledRequisites(c))
 }

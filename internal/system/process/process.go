@@ -101,6 +101,9 @@ func Query(h *system.Host, c Command) (Result, error) {
 	}
 	result := Result{program: c.Argv[0]}
 	h.Log.Debugf("Running %s", result.program)
+	if h.OnCommand != nil {
+		h.OnCommand(c.Argv)
+	}
 	output, err := captureOutput(child, c)
 	if err != nil {
 		return result, err

@@ -1,0 +1,50 @@
+package file
+
+import (
+	"errors"
+	"strings"
+
+	"pinch/internal/source"
+	"pinch/internal/state"
+	"pinch/internal/value"
+)
+
+// verifyManaged renders the content, if that needs nothing but the tree and the pillar.
+func verifyManaged(c *state.Context, a *managedArgs) (err error) {
+	if a.Name, err = absolute(c, a.Name); err != nil {
+		return err
+	}
+	text, hasText, err := a.text(c)
+	if hasText && err == nil {
+		_, err = a.renderText(c, text)
+	}
+	if hasText || a.Template == "" {
+		return err
+	}
+	for _, url := range value.Strings(a.Source) {
+		if !strings.HasPrefix(url, "salt://") {
+			break // It may be the one that a run finds first.
+		}
+		if from, err := source.Fetch(c.Context, url); err == nil {
+			extra := &extraVars{given: a.Extra}
+			if _, err = a.renderSource(c, from, extra); err != nil {
+				return err
+			}
+			return extra.reportStrays(c)
+		}
+	}
+	return nil
+}
+
+func verifyRecurse(c *state.Context, a *recurseArgs) error {
+	p, err := a.plan(c)
+	if err != nil || a.Template == "" {
+		return err
+	}
+	var faults []error
+	for _, item := range p.files {
+		_, err := a.render(c, item, &extraVars{given: a.Extra})
+		faults = append(faults, err)
+	}
+	return errors.Join(faults...)
+}
