@@ -49,12 +49,12 @@ func (s *Server) List(env, folder string, followLinks bool) ([]*Entry, error) {
 		if err == nil && info.IsDir() {
 			err = l.walk(clean, []fs.FileInfo{info})
 		}
-		if err != nil && !isAbsent(err) {
+		if err != nil && !IsAbsent(err) {
 			return nil, fmt.Errorf("in %s: %w", l.root.Name, err)
 		}
 	}
 	slices.SortStableFunc(l.entries, func(a, b *Entry) int { return strings.Compare(a.Path, b.Path) })
-	l.entries = slices.DeleteFunc(l.entries, func(e *Entry) bool { return s.ignores(e.Path) })
+	l.entries = slices.DeleteFunc(l.entries, func(e *Entry) bool { return s.Ignores(e.Path) })
 	return slices.CompactFunc(l.entries, func(a, b *Entry) bool { return a.Path == b.Path }), nil
 }
 

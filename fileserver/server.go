@@ -115,7 +115,7 @@ func (s *Server) Find(env, name string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.ignores(clean) {
+	if s.Ignores(clean) {
 		return nil, &NotFoundError{env, name}
 	}
 	roots, err := s.Open(env)
@@ -127,16 +127,18 @@ func (s *Server) Find(env, name string) (*File, error) {
 		if err == nil && info.Mode().IsRegular() {
 			return &File{Env: env, Path: clean, Info: info, Root: root}, nil
 		}
-		if err != nil && !isAbsent(err) {
+		if err != nil && !IsAbsent(err) {
 			return nil, fmt.Errorf("in %s: %w", root.Name, err)
 		}
 	}
 	return nil, &NotFoundError{env, name}
 }
 
-func (s *Server) ignores(path string) bool { return s.Ignore != nil && s.Ignore(path) }
+// Ignores reports whether a path is hidden.
+func (s *Server) Ignores(path string) bool { return s.Ignore != nil && s.Ignore(path) }
 
-func isAbsent(err error) bool {
+// IsAbsent reports whether an error from a root only says that a path is not there.
+func IsAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
 }
 

@@ -41,11 +41,12 @@ func callFunction(flags *cli.Context) error {
 		return err
 	}
 	c.Progress = progress(c, flags)
-	result, retcode, err := invoke(c, flags, line[0], line[1:])
-	// New files must be on disk before anything says that they are.
-	if unflushed := c.Host.Close(); err == nil && unflushed != nil {
-		c.Log.Errorf("%v", unflushed)
-		retcode = cmp.Or(retcode, exitFailure)
+	var result value.Value
+	var retcode int
+	if unparsed := strings.Split(flags.String("no-parse"), ","); flags.IsSet("chroot") {
+		result, retcode, err = invokeInChroot(c, flags, line, unparsed)
+	} else {
+		result, retcode, err = invokeAndClose(c, line, unparsed)
 	}
 	if err != nil {
 		return err
@@ -69,12 +70,23 @@ func exitCode(c *minion.Context, retcode int) int {
 	return exitFailure
 }
 
-func invoke(c *minion.Context, flags *cli.Context, name string, line []string) (result value.Value, retcode int, err error) {
+// invokeAndClose runs the function that line names. The arguments named in unparsed stay text.
+func invokeAndClose(c *minion.Context, line, unparsed []string) (result value.Value, retcode int, err error) {
+	result, retcode, err = invoke(c, line[0], line[1:], unparsed)
+	// New files must be on disk before anything says that they are.
+	if unflushed := c.Host.Close(); err == nil && unflushed != nil {
+		c.Log.Errorf("%v", unflushed)
+		retcode = cmp.Or(retcode, exitFailure)
+	}
+	return result, retcode, err
+}
+
+func invoke(c *minion.Context, name string, line, unparsed []string) (result value.Value, retcode int, err error) {
 	function, err := c.Functions.Lookup(name)
 	if err != nil {
 		return nil, 0, &exitError{exitNoSuch, c.BlamePython(err, "_modules")}
 	}
-	signature, unparsed := function.Signature(), strings.Split(flags.String("no-parse"), ",")
+	signature := function.Signature()
 	args := words.Arguments(line, func(keyword string, position int) bool {
 		if keyword == "" {
 			return call.Is[call.Raw](signature.ParamAt(position))

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -47,8 +46,8 @@ func checkTree(flags *cli.Context) error {
 	if err := pretendGrains(c, flags); err != nil {
 		return err
 	}
-	result, retcode, err := invoke(c, flags, "state.check", checkArguments(flags))
-	if err = errors.Join(err, c.Host.Close()); err != nil {
+	result, retcode, err := invokeAndClose(c, checkLine(flags), nil)
+	if err != nil {
 		return err
 	}
 	found, _ := result.(*value.Dict)
@@ -66,8 +65,9 @@ func checkTree(flags *cli.Context) error {
 	return cmp.Or(err, error(&exitError{code: retcode}))
 }
 
-func checkArguments(flags *cli.Context) []string {
-	var names, line []string
+func checkLine(flags *cli.Context) []string {
+	var names []string
+	line := []string{"state.check"}
 	for _, word := range flags.Args().Slice() {
 		if isKeyword(word) {
 			line = append(line, word)

@@ -22,7 +22,7 @@ type command struct {
 }
 
 func subcommands() []command {
-	return []command{checkCommand()}
+	return []command{checkCommand(), agentCommand()}
 }
 
 func callCommand() command {
@@ -80,7 +80,9 @@ func (c command) description() string {
 	}
 	text := "Flags may also follow the function. Start with 'state.apply', and add 'test=True' for a dry run.\n"
 	for _, other := range subcommands() {
-		text += fmt.Sprintf("\npinch %-7s %s", other.name, other.summary)
+		if other.summary != "" {
+			text += fmt.Sprintf("\npinch %-7s %s", other.name, other.summary)
+		}
 	}
 	return text
 }

@@ -57,6 +57,7 @@ func outputFlags() []cli.Flag {
 func callFlags() []cli.Flag {
 	return append(outputFlags(),
 		toggleFlag("retcode-passthrough", "exit with the function's own code: 2 if a state fails"),
+		textFlag("chroot", "work on the unbooted root file system in `DIR`, with this host's tree and pillar"),
 		toggleFlag("fail-on-change", "exit with 3 if a state changed something, or would"),
 		toggleFlag("progress", "print a line for each state to standard error (the default on a terminal)"),
 		toggleFlag("no-progress", "never print those lines"),

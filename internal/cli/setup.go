@@ -15,6 +15,7 @@ import (
 	"pinch/internal/mask"
 	"pinch/internal/minion"
 	"pinch/internal/nested"
+	"pinch/internal/remote"
 	"pinch/internal/sdb"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
@@ -35,19 +36,32 @@ func setUp(flags *cli.Context) (*minion.Context, error) {
 	if err != nil {
 		return nil, err
 	}
-	var secrets *mask.Secrets
-	if value.Truth(settings.Opts.Get("mask_secrets")) {
-		secrets = &mask.Secrets{}
-	}
+	secrets := newSecrets(settings)
 	log := consoleLog(settings.Opts, secrets)
 	host := system.NewHost(flags.Context, log)
 	if err := addLogFile(host, settings, secrets, flags.String("log-file")); err != nil {
 		return nil, err
 	}
+	c, err := assemble(host, settings, secrets, nil)
+	if err != nil {
+		return nil, err
+	}
+	return c, storeID(host, settings, flags.IsSet("id"))
+}
+
+func newSecrets(settings *config.Config) *mask.Secrets {
+	if value.Truth(settings.Opts.Get("mask_secrets")) {
+		return &mask.Secrets{}
+	}
+	return nil
+}
+
+// assemble makes the context of a call. With an agent, the tree and the pillar come from its control.
+func assemble(host *system.Host, settings *config.Config, secrets *mask.Secrets, agent *remote.Agent) (_ *minion.Context, err error) {
 	states := call.NewRegistry("State", stateModules())
 	m := &minion.Minion{
 		Config:        settings,
-		Log:           log,
+		Log:           host.Log,
 		Renderer:      render.New(),
 		Functions:     call.NewRegistry("Function", executionModules(states)),
 		States:        states,
@@ -58,8 +72,10 @@ func setUp(flags *cli.Context) (*minion.Context, error) {
 		Grains:        value.NewDict(),
 	}
 	host.Grain, m.Renderer.OnSecret = m.Grains.Get, secrets.Add
-	served, err := mountBackends(settings)
-	if err != nil {
+	var served *fileserver.Server
+	if agent != nil {
+		served, m.PillarFiles, m.CompilePillar = fileserver.New(agent), fileserver.New(), agent.CompilePillar
+	} else if served, err = mountBackends(settings); err != nil {
 		return nil, err
 	}
 	c := m.NewContext(host, served)
@@ -67,10 +83,7 @@ func setUp(flags *cli.Context) (*minion.Context, error) {
 		return nil, err
 	}
 	c.Opts.Set("grains", m.Grains)
-	if err := resolveSDB(c); err != nil {
-		return nil, err
-	}
-	return c, storeID(host, settings, flags.IsSet("id"))
+	return c, resolveSDB(c)
 }
 
 // resolveSDB replaces each "sdb://" value in the configuration by what it stands for.

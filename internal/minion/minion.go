@@ -172,6 +172,16 @@ func (c *Context) Isolated() *Context {
 	return isolated
 }
 
+// As returns a context in which templates see the grains and the ID of another
+// host. Commands still run on this one.
+func (c *Context) As(grains *value.Dict) *Context {
+	other := *c
+	other.Minion, other.Opts = new(*c.Minion), c.Opts.Clone().Set("id", grains.Get("id")).Set("grains", grains)
+	other.Config, other.Grains = new(*c.Config), grains
+	other.Config.Opts = other.Opts
+	return &other
+}
+
 // ReloadGrains reads the grains again.
 func (c *Context) ReloadGrains() error {
 	grains, err := c.LoadGrains(c)

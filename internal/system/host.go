@@ -34,6 +34,9 @@ type Host struct {
 	Umask fs.FileMode
 	// Runas is the user for commands that name none, or "".
 	Runas string
+	// Unbooted says that the running kernel is not this host's, as under
+	// --chroot. Its settings are then only written down for the boot.
+	Unbooted bool
 	// OnCommand, if set, hears of each child process before it starts.
 	OnCommand func(argv []string)
 

@@ -90,6 +90,16 @@ func (d *Dict) SetLazy(key string, compute func() Value) *Dict {
 	return d.Set(key, &lazy{sync.OnceValue(compute)})
 }
 
+// IsLazy reports whether an entry was made by SetLazy.
+func (d *Dict) IsLazy(key Value) bool {
+	i := d.find(key)
+	if i < 0 {
+		return false
+	}
+	_, is := d.entries[i].value.(*lazy)
+	return is
+}
+
 // Put stores v under key and returns d. An unset v is stored as None.
 func (d *Dict) Put(key, v Value) *Dict {
 	v = OrNone(v)

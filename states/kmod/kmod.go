@@ -67,8 +67,12 @@ func (a *presentArgs) one(c *state.Context, d direction, name string) (state.Res
 	if err != nil {
 		return state.Result{}, err
 	}
-	names, err := kmod.Loaded(c.Host)
-	settled := slices.Contains(names, kmod.Canonical(name)) == d.load || d.load && kmod.BuiltIn(c.Host, name)
+	settled := c.Host.Unbooted
+	if !settled {
+		var names []string
+		names, err = kmod.Loaded(c.Host)
+		settled = slices.Contains(names, kmod.Canonical(name)) == d.load || d.load && kmod.BuiltIn(c.Host, name)
+	}
 	if err != nil || settled && !boot.Changed() {
 		return state.Done("Kernel module %s is already %s", name, d.already), err
 	}

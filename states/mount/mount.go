@@ -95,7 +95,7 @@ func unmounted(c *state.Context, a *unmountedArgs) (state.Result, error) {
 }
 
 func swap(c *state.Context, a *swapArgs) (result state.Result, err error) {
-	if result = state.Done("Swap %s already active", a.Name); mounts.Swap(c.Host, a.Name) == nil {
+	if result = state.Done("Swap %s already active", a.Name); mounts.Swap(c.Host, a.Name) == nil && !c.Host.Unbooted {
 		result, err = c.Change(state.Change{Comment: "Swap " + a.Name + " is set to be activated", Expect: state.NothingNew, Apply: func(w system.Writer) (state.Result, error) {
 			err := mounts.SwapOn(w, a.Name)
 			return state.Done("Swap %s activated", a.Name).With(mounts.Swap(w.Host(), a.Name)), err

@@ -121,7 +121,7 @@ func Persist(h *system.Host, name, text, config string) (*Plan, error) {
 		return nil, err
 	}
 	current, err := Get(h, name)
-	p := &Plan{hasConfig: info != nil, Live: err == nil && same(current, text), name: name, text: text, config: config, before: before}
+	p := &Plan{hasConfig: info != nil, Live: h.Unbooted || err == nil && same(current, text), name: name, text: text, config: config, before: before}
 	p.edit()
 	return p, nil
 }
