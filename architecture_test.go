@@ -22,7 +22,7 @@ var layers = [][]string{
 		"internal/textedit", "internal/capable", "internal/reference", "internal/mask",
 		"render/jinja", "render/yaml", "render/json", "render/pprint", "render/jmespath",
 	},
-	{"fileserver", "render", "internal/system", "internal/config", "internal/grains", "internal/output"},
+	{"fileserver", "render", "internal/system", "internal/config", "internal/grains", "internal/output", "internal/sshclient", "internal/trust", "internal/binaries"},
 	{"internal"}, // the context of a call, and what states and functions share
 	{"converge", "internal/modules"},
 	{"states"},

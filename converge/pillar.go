@@ -34,9 +34,9 @@ func (external ExternalPillar) CompilePillar(c *minion.Context, under, override 
 	var err error
 	if value.Truth(c.Opts.Get("ext_pillar_first")) {
 		if err = fromExternal(); err == nil {
-			err = mergeRoots(c.WithPillar(pillar.DeepCopy()), merger, pillar)
+			err = mergeTree(c.WithPillar(pillar.DeepCopy()), c.PillarFiles, merger, pillar)
 		}
-	} else if err = mergeRoots(c, merger, pillar); err == nil {
+	} else if err = mergeTree(c, c.PillarFiles, merger, pillar); err == nil {
 		err = fromExternal()
 	}
 	if err != nil {
@@ -80,7 +80,13 @@ func mergeExternal(c *minion.Context, merger nested.Merger, pillar *value.Dict, 
 			problems.add(place{}.errorf("each item of ext_pillar needs the form 'name: settings'"))
 		}
 		for name, settings := range sources.All() {
-			data, err := external(c, value.Str(name), settings)
+			var data *value.Dict
+			var err error
+			if value.Str(name) == "git" {
+				data, err = gitPillar(c, merger, settings)
+			} else {
+				data, err = external(c, value.Str(name), settings)
+			}
 			if err != nil {
 				problems.add(place{}.errorf("ext_pillar %s: %w", value.Str(name), err))
 			} else if data.Len() > 0 {
@@ -99,8 +105,8 @@ type pillarTree struct {
 	included map[[2]string]*value.Dict
 }
 
-func mergeRoots(c *minion.Context, merger nested.Merger, pillar *value.Dict) error {
-	t, err := newTree(c, c.PillarFiles)
+func mergeTree(c *minion.Context, files *fileserver.Server, merger nested.Merger, pillar *value.Dict) error {
+	t, err := newTree(c, files)
 	if err != nil {
 		return err
 	}

@@ -92,3 +92,11 @@ func (m *Mounts) Roots(env string) ([]Root, error) {
 
 // Of returns a server of one environment.
 func Of(env string, roots ...Root) *Server { return New(new(Mounts).Mount(env, roots...)) }
+
+// Layer is one remote of a Git pillar.
+type Layer struct {
+	Env  string
+	Root Root
+	// Mounted says that it only lends files to the others, and has no top file.
+	Mounted bool
+}

@@ -97,10 +97,11 @@ func (l *lister) walk(folder string, above []fs.FileInfo) error {
 }
 
 func loops(folder fs.FileInfo, above []fs.FileInfo) bool {
-	return len(above) > mostLinkedFolders || slices.ContainsFunc(above, func(info fs.FileInfo) bool { return sameFolder(info, folder) })
+	return len(above) > mostLinkedFolders || slices.ContainsFunc(above, func(info fs.FileInfo) bool { return Same(info, folder) })
 }
 
-func sameFolder(a, b fs.FileInfo) bool {
+// Same reports whether two paths lead to one file on disk, or to one folder of a Tree.
+func Same(a, b fs.FileInfo) bool {
 	if node, ok := a.(*Node); ok {
 		other, ok := b.(*Node)
 		return ok && node.Place != "" && node.Place == other.Place

@@ -33,6 +33,8 @@ type Request struct {
 	CABundle string
 	// Certificate is the client's: one file with its key, or the two files.
 	Certificate []string
+	// Proxy, if set, is the URL of the proxy to use in place of the configured one.
+	Proxy string
 	// Timeout bounds the whole exchange. It is http_request_timeout unless set.
 	Timeout time.Duration
 }
@@ -78,9 +80,10 @@ func Do(ctx context.Context, opts *value.Dict, r Request) (*http.Response, error
 	request.Host = cmp.Or(r.Header.Get("Host"), request.Host)
 	connect := seconds(opts, "http_connect_timeout", defaultConnectTimeout)
 	client := &http.Client{
-		Timeout: cmp.Or(r.Timeout, seconds(opts, "http_request_timeout", defaultRequestTimeout)),
+		Timeout:       cmp.Or(r.Timeout, seconds(opts, "http_request_timeout", defaultRequestTimeout)),
+		CheckRedirect: keepLoginEncrypted,
 		Transport: &http.Transport{
-			Proxy:               proxy(opts),
+			Proxy:               proxy(opts, r.Proxy),
 			DialContext:         dialer(connect, max(r.Timeout, seconds(opts, "http_stall_timeout", defaultStallTimeout))),
 			TLSClientConfig:     secure,
 			TLSHandshakeTimeout: connect,
@@ -91,6 +94,17 @@ func Do(ctx context.Context, opts *value.Dict, r Request) (*http.Response, error
 	}
 	response, err := client.Do(request)
 	return response, withoutURL(err)
+}
+
+// keepLoginEncrypted drops a login that a redirect would send in the clear.
+func keepLoginEncrypted(next *http.Request, earlier []*http.Request) error {
+	if len(earlier) >= 10 {
+		return errors.New("stopped after 10 redirects")
+	}
+	if earlier[0].URL.Scheme == "https" && next.URL.Scheme != "https" {
+		next.Header.Del("Authorization")
+	}
+	return nil
 }
 
 // StatusError is an answer that is not a success.
@@ -115,7 +129,13 @@ func seconds(opts *value.Dict, name string, fallback time.Duration) time.Duratio
 	return fallback
 }
 
-func proxy(opts *value.Dict) func(*http.Request) (*url.URL, error) {
+func proxy(opts *value.Dict, chosen string) func(*http.Request) (*url.URL, error) {
+	if chosen != "" {
+		return func(*http.Request) (*url.URL, error) {
+			address, err := url.Parse(chosen)
+			return address, withoutURL(err)
+		}
+	}
 	host := opts.Text("proxy_host")
 	if host == "" || !value.Truth(opts.Get("proxy_port")) {
 		return http.ProxyFromEnvironment

@@ -55,7 +55,7 @@ func work(agent *remote.Agent, unbooted bool) (outcome remote.Outcome, err error
 	secrets = newSecrets(settings)
 	host := system.NewHost(agent.Context, log)
 	host.Unbooted = unbooted
-	c, err := assemble(host, settings, secrets, agent)
+	c, err := assemble(host, settings, secrets, fromControl(agent))
 	if err != nil {
 		return outcome, err
 	}

@@ -106,6 +106,9 @@ func invoke(c *minion.Context, name string, line, unparsed []string) (result val
 	if result, err = function.Call(c, args); err != nil {
 		return nil, 0, failure(c, name, err)
 	}
+	if err := c.Files.Err(); err != nil && retcode == exitOK {
+		return nil, 0, failure(c, name, err)
+	}
 	// A function may also say in its data that it failed.
 	if data, ok := result.(*value.Dict); ok && retcode == exitOK {
 		for _, key := range []string{"result", "success"} {

@@ -22,7 +22,7 @@ type command struct {
 }
 
 func subcommands() []command {
-	return []command{checkCommand(), agentCommand()}
+	return []command{checkCommand(), bundleCommand(), agentCommand()}
 }
 
 func callCommand() command {
@@ -34,7 +34,7 @@ func callCommand() command {
 	}
 }
 
-func (c command) allFlags() []cli.Flag { return slices.Concat(configFlags(), c.flags()) }
+func (c command) allFlags() []cli.Flag { return slices.Concat(configFlags(), bundleFlags(), c.flags()) }
 
 // chooseCommand returns what the words ask for, and the words without its name.
 func chooseCommand(program string, argv []string) (command, []string) {

@@ -17,6 +17,7 @@ import (
 	dnsutilmod "pinch/internal/modules/dnsutil"
 	environmod "pinch/internal/modules/environ"
 	filemod "pinch/internal/modules/file"
+	fileservermod "pinch/internal/modules/fileserver"
 	gitmod "pinch/internal/modules/git"
 	grainsmod "pinch/internal/modules/grains"
 	groupmod "pinch/internal/modules/group"
@@ -137,6 +138,7 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"dnsutil":      dnsutilmod.Functions,
 		"environ":      environmod.Functions,
 		"file":         filemod.Functions,
+		"fileserver":   fileservermod.Functions,
 		"git":          gitmod.Functions,
 		"grains":       grainsmod.Functions,
 		"group":        groupmod.Functions,

@@ -1,22 +1,48 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 
 	"pinch/fileserver"
+	"pinch/fileserver/git"
 	"pinch/internal/config"
 	"pinch/internal/diag"
 	"pinch/internal/glob"
+	"pinch/internal/minion"
 	"pinch/internal/pyre"
+	"pinch/internal/system"
 	"pinch/internal/value"
 )
 
-func mountBackends(settings *config.Config) (server *fileserver.Server, err error) {
-	backends := value.Strings(settings.Opts.Get("fileserver_backend"))
-	if other := slices.IndexFunc(backends, func(name string) bool { return name != "roots" }); other >= 0 {
-		return nil, diag.Errorf(settings.Pos("fileserver_backend"), "pinch does not implement the fileserver backend '%s'", backends[other])
+// mountBackends gives the minion its pillar, and returns the server of the states.
+func mountBackends(m *minion.Minion, host *system.Host) (server *fileserver.Server, err error) {
+	settings := m.Config
+	remotes := &git.Client{Context: host.Context, Log: m.Log, Opts: settings.Opts, CacheDir: settings.CacheDir, OnSecret: m.Secrets.Add}
+	m.PillarFiles, m.GitPillar = fileserver.New(mountRoots(settings.Opts.Dict("pillar_roots"))), remotes.Pillar
+	var backends []fileserver.Backend
+	usesGit := false
+	for _, name := range value.Strings(settings.Opts.Get("fileserver_backend")) {
+		switch name {
+		case "roots":
+			backends = append(backends, mountRoots(settings.Opts.Dict("file_roots")))
+		case "gitfs", "git":
+			usesGit = true
+			backends = append(backends, remotes.States(func(err error) error {
+				// An excerpt of the line could show a password.
+				return fmt.Errorf("%s: gitfs_remotes: %w", settings.Pos("gitfs_remotes"), err)
+			}))
+		default:
+			return nil, diag.Errorf(settings.Pos("fileserver_backend"), "pinch does not implement the fileserver backend '%s'", name)
+		}
 	}
-	server = fileserver.New(mountRoots(settings.Opts.Dict("file_roots")))
+	if !usesGit && value.Truth(settings.Opts.Get("gitfs_remotes")) {
+		m.Log.Warnf("%s: gitfs_remotes has no effect, since fileserver_backend does not list gitfs", settings.Pos("gitfs_remotes"))
+	}
+	if err := git.CheckOptions(settings.Given); err != nil {
+		return nil, err
+	}
+	server = fileserver.New(backends...)
 	server.Ignore, err = ignoredPaths(settings)
 	return server, err
 }

@@ -42,7 +42,13 @@ func setUp(flags *cli.Context) (*minion.Context, error) {
 	if err := addLogFile(host, settings, secrets, flags.String("log-file")); err != nil {
 		return nil, err
 	}
-	c, err := assemble(host, settings, secrets, nil)
+	mount := mountBackends
+	if carried, err := openBundle(flags, settings, options, log); err != nil {
+		return nil, err
+	} else if carried != nil {
+		mount = carried.mount
+	}
+	c, err := assemble(host, settings, secrets, mount)
 	if err != nil {
 		return nil, err
 	}
@@ -56,8 +62,20 @@ func newSecrets(settings *config.Config) *mask.Secrets {
 	return nil
 }
 
-// assemble makes the context of a call. With an agent, the tree and the pillar come from its control.
-func assemble(host *system.Host, settings *config.Config, secrets *mask.Secrets, agent *remote.Agent) (_ *minion.Context, err error) {
+// mounter gives a minion its pillar, and returns the server of its states.
+type mounter func(*minion.Minion, *system.Host) (*fileserver.Server, error)
+
+// fromControl takes the tree and the pillar from an agent's control.
+func fromControl(agent *remote.Agent) mounter {
+	return func(m *minion.Minion, _ *system.Host) (*fileserver.Server, error) {
+		m.PillarFiles, m.CompilePillar = fileserver.New(), agent.CompilePillar
+		m.GitPillar = func(value.Value, string, string) ([]fileserver.Layer, error) { return nil, nil }
+		return fileserver.New(agent), nil
+	}
+}
+
+// assemble makes the context of a call.
+func assemble(host *system.Host, settings *config.Config, secrets *mask.Secrets, mount mounter) (*minion.Context, error) {
 	states := call.NewRegistry("State", stateModules())
 	m := &minion.Minion{
 		Config:        settings,
@@ -66,16 +84,13 @@ func assemble(host *system.Host, settings *config.Config, secrets *mask.Secrets,
 		Functions:     call.NewRegistry("Function", executionModules(states)),
 		States:        states,
 		Secrets:       secrets,
-		PillarFiles:   fileserver.New(mountRoots(settings.Opts.Dict("pillar_roots"))),
 		LoadGrains:    func(c *minion.Context) (*value.Dict, error) { return grains.Load(c.Host, c.Config) },
 		CompilePillar: converge.ExternalPillar(extpillar.Load).CompilePillar,
 		Grains:        value.NewDict(),
 	}
 	host.Grain, m.Renderer.OnSecret = m.Grains.Get, secrets.Add
-	var served *fileserver.Server
-	if agent != nil {
-		served, m.PillarFiles, m.CompilePillar = fileserver.New(agent), fileserver.New(), agent.CompilePillar
-	} else if served, err = mountBackends(settings); err != nil {
+	served, err := mount(m, host)
+	if err != nil {
 		return nil, err
 	}
 	c := m.NewContext(host, served)

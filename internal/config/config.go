@@ -39,6 +39,7 @@ type Config struct {
 
 // file remembers where options came from, for errors.
 type file struct {
+	path    string
 	options *value.Dict
 	locator diag.Locator
 }
@@ -98,7 +99,7 @@ func (c *Config) read(path string, log *diag.Log, depth int) (*value.Dict, error
 	if err != nil {
 		return nil, err
 	}
-	c.files = append(c.files, file{options.Clone(), locator})
+	c.files = append(c.files, file{path, options.Clone(), locator})
 	patterns := value.Strings(options.Get("include"))
 	if depth == 0 {
 		patterns = append([]string{cmp.Or(options.Text("default_include"), "minion.d/*.conf")}, patterns...)
@@ -139,6 +140,25 @@ func expandHome(path string) string {
 		return filepath.Join(os.Getenv("HOME"), rest)
 	}
 	return path
+}
+
+// Files returns the paths of the files that were read, or looked for.
+func (c *Config) Files() (paths []string) {
+	for _, f := range c.files {
+		paths = append(paths, f.path)
+	}
+	return paths
+}
+
+// Overlay puts options over those of the files, and under those of the flags.
+func (c *Config) Overlay(options, flags *value.Dict) error {
+	for name, option := range options.All() {
+		if !flags.Contains(name) {
+			c.Given.Put(name, option)
+			c.Opts.Put(name, option)
+		}
+	}
+	return c.check(nil) // Load has given the warnings.
 }
 
 // Pos returns where an option was last set, or nowhere.

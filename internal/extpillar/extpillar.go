@@ -39,7 +39,7 @@ func Load(c *minion.Context, name string, settings value.Value) (*value.Dict, er
 		}
 		names = append(names, s.Name)
 	}
-	return nil, fmt.Errorf("pinch does not implement this source; it has %s", strings.Join(names, ", "))
+	return nil, fmt.Errorf("pinch does not implement this source; it has git, %s", strings.Join(names, ", "))
 }
 
 type commandArgs struct {

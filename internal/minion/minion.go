@@ -35,6 +35,9 @@ type Minion struct {
 	Progress func(line string)
 	// PillarFiles serves pillar_roots.
 	PillarFiles *fileserver.Server
+	GitPillar   GitPillar
+	// Carried, if set, returns the download that a bundle holds for a URL, or nil.
+	Carried func(url string) *fileserver.File
 	// LoadGrains and CompilePillar come from the layers above.
 	LoadGrains    func(*Context) (*value.Dict, error)
 	CompilePillar func(c *Context, under, override *value.Dict) (*value.Dict, error)

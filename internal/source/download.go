@@ -54,13 +54,25 @@ func downloadFailure(spec Spec, err error) error {
 	return fmt.Errorf("cannot download %s: %w", web.Redact(spec.URL), err)
 }
 
+func isCarried(c *minion.Context, url string) bool { return c.Carried != nil && c.Carried(url) != nil }
+
+// send lets a bundle answer for the downloads that it holds.
+func send(c *minion.Context, r web.Request) (*http.Response, error) {
+	if !isCarried(c, r.URL) {
+		return web.Do(c.Host.Context, c.Config.Opts, r)
+	}
+	file := c.Carried(r.URL)
+	body, err := file.Open()
+	return &http.Response{StatusCode: http.StatusOK, ContentLength: file.Info.Size(), Body: body}, err
+}
+
 // request returns the whole file, or the news that etag is still current.
 func request(c *minion.Context, spec Spec, etag string) (*http.Response, error) {
 	r := web.Request{URL: spec.URL, Insecure: spec.Insecure}
 	if etag != "" {
 		r.Header = http.Header{"If-None-Match": {etag}}
 	}
-	response, err := web.Do(c.Host.Context, c.Config.Opts, r)
+	response, err := send(c, r)
 	if err != nil {
 		return nil, downloadFailure(spec, err)
 	}
@@ -90,6 +102,7 @@ func download(c *minion.Context, spec Spec, want *Digest) (*File, error) {
 	var etag []byte
 	switch {
 	case cached == nil || want.check(spec.URL, cached.Content) != nil:
+	case want == nil && isCarried(c, spec.URL):
 	case want == nil && spec.UseEtag:
 		etag, _ = os.ReadFile(path + etagSuffix)
 	case want != nil || spec.SkipVerify:

@@ -185,7 +185,7 @@ func exists(c *minion.Context, spec Spec) bool {
 	if path, ok := LocalPath(spec.URL); ok {
 		return files.Exists(c.Host, path)
 	}
-	response, err := web.Do(c.Host.Context, c.Config.Opts, web.Request{Method: http.MethodHead, URL: spec.URL, Insecure: spec.Insecure})
+	response, err := send(c, web.Request{Method: http.MethodHead, URL: spec.URL, Insecure: spec.Insecure})
 	if err != nil {
 		c.Log.Infof("Skipping the source %s: %v", web.Redact(spec.URL), err)
 		return false
