@@ -24,7 +24,7 @@ var layers = [][]string{
 	},
 	{"fileserver", "render", "internal/system", "internal/config", "internal/grains", "internal/output", "internal/sshclient", "internal/trust", "internal/binaries"},
 	{"internal"}, // the context of a call, and what states and functions share
-	{"converge", "internal/modules"},
+	{"converge", "internal/extension", "internal/modules"},
 	{"states"},
 	{"internal/cli", "internal/scenario", "."},
 }
@@ -96,8 +96,11 @@ func TestNothingRunsAtStartUp(t *testing.T) {
 	})
 }
 
-// isConstantInEffect accepts sentinel errors, pools, and values that are computed once, on first use.
+// isConstantInEffect accepts embedded files, sentinel errors, pools, and values that are computed once, on first use.
 func isConstantInEffect(variable *ast.ValueSpec) bool {
+	if variable.Type != nil && types.ExprString(variable.Type) == "embed.FS" {
+		return true
+	}
 	return variable.Names[0].Name == "_" || len(variable.Values) == 1 && slices.ContainsFunc([]string{"errors.New(", "sync.Once", "sync.Pool"}, func(prefix string) bool {
 		return strings.HasPrefix(types.ExprString(variable.Values[0]), prefix)
 	})

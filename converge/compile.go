@@ -49,8 +49,8 @@ func Compile(c *minion.Context, refs []Ref) (*High, error) {
 
 func (k *compiler) visitAll(refs []Ref) {
 	c, h := k.c, k.high
-	if c.Files.HasDir(c.Saltenv, "_grains") {
-		k.warn(place{}.errorf("the tree has a folder _grains, and pinch does not run Python, so those grains are missing"))
+	for _, ref := range refs {
+		k.add(c.Extensions.Use(c, ref.Env))
 	}
 	for _, wanted := range refs {
 		for _, ref := range k.expand(wanted) {
@@ -86,6 +86,7 @@ func (k *compiler) visit(ref Ref) {
 		return
 	}
 	k.visited[key] = true
+	k.add(k.c.Extensions.Use(k.c, ref.Env))
 	file, err := k.find(ref)
 	if err != nil {
 		k.incomplete = true

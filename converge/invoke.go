@@ -92,7 +92,11 @@ func (i invocation) once() (result state.Result, guarded bool) {
 func (i invocation) call() (result state.Result, guarded bool, err error) {
 	function := i.chunk.function
 	if function == nil {
-		return result, false, i.missingFunction(i.chunk)
+		// An earlier state may have installed what the tree's module needs.
+		if function, _ = i.states.Find(i.chunk.FullFunction()); function == nil {
+			return result, false, i.missingFunction(i.chunk)
+		}
+		i.chunk.function = function
 	}
 	if i.c, err = i.setting(); err != nil {
 		return result, false, err
@@ -195,11 +199,16 @@ func (i invocation) stray(name string) error {
 }
 
 func (i invocation) failure(err error) state.Result {
-	if _, missing := errors.AsType[*system.MissingError](err); missing && i.c.Host.Forecast.Opaque() {
-		return state.Result{Status: state.Pending, Comment: err.Error() + "\nAn earlier state may provide it, so this one is pending."}
-	}
 	if _, ok := errors.AsType[*call.ArgumentError](err); ok {
 		err = i.placed(err)
+	}
+	return Failure(i.c, err)
+}
+
+// Failure returns the result of a state whose function returned an error.
+func Failure(c *minion.Context, err error) state.Result {
+	if _, missing := errors.AsType[*system.MissingError](err); missing && c.Host.Forecast.Opaque() {
+		return state.Result{Status: state.Pending, Comment: err.Error() + "\nAn earlier state may provide it, so this one is pending."}
 	}
 	return state.Fail("%v", err)
 }

@@ -153,7 +153,6 @@ func (p *Plan) addChunk(c *chunk) {
 
 func (p *Plan) missingFunction(c *chunk) error {
 	_, err := p.states.Lookup(c.FullFunction())
-	err = p.c.BlamePython(err, "_states")
 	if missing, ok := errors.AsType[*call.NotFoundError](err); ok {
 		missing.Hint = cmp.Or(outOfScope(c.Module), missing.Hint)
 	}

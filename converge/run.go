@@ -3,6 +3,7 @@ package converge
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -213,6 +214,12 @@ func (r *runner) failsHard(o *outcome) bool {
 	return value.Truth(r.c.Opts.Get("failhard"))
 }
 
+// mayInstallPython picks the states after whose changes Salt loads its modules again.
+func (c *chunk) mayInstallPython() bool {
+	return value.Truth(c.Args.Get("reload_modules")) || c.Module == "pkg" || c.Module == "pip" ||
+		c.Module == "file" && (c.Function == "recurse" || strings.HasSuffix(c.Name, ".py"))
+}
+
 func (r *runner) reload(c *chunk) {
 	if o := c.node.outcome; !o.heldBack {
 		if value.Truth(c.Args.Get("reload_grains")) {
@@ -220,6 +227,9 @@ func (r *runner) reload(c *chunk) {
 		}
 		if value.Truth(c.Args.Get("reload_pillar")) {
 			r.c.ReloadPillar()
+		}
+		if !r.isDry() && (value.Truth(c.Args.Get("force_reload_modules")) || o.Changed() && c.mayInstallPython()) {
+			r.c.Extensions.Reload()
 		}
 	}
 }

@@ -188,6 +188,22 @@ func Top(c *minion.Context) ([]Ref, error) {
 	return t.matching(mergeRules(usable, strategy == "merge_all")), t.err()
 }
 
+// TopEnvs returns the context's environment, and then the others from which the
+// top files assign states to this host. A top file with a fault assigns none.
+func TopEnvs(c *minion.Context) []string {
+	envs := []string{c.Saltenv}
+	if len(c.Files.Envs()) < 2 || c.Early {
+		return envs
+	}
+	refs, _ := Top(c)
+	for _, ref := range refs {
+		if !slices.Contains(envs, ref.Env) {
+			envs = append(envs, ref.Env)
+		}
+	}
+	return envs
+}
+
 func stateTopEnvs(c *minion.Context) []string {
 	if only := cmp.Or(c.Opts.Text("saltenv"), c.Opts.Text("state_top_saltenv")); only != "" {
 		return []string{only}

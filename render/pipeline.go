@@ -37,11 +37,17 @@ func findStage(name string) (stage, error) {
 		return onText(name, textStage), nil
 	case "gpg", "age":
 		return decryptStage(name), nil
-	case "py", "mako", "stateconf", "pyobjects", "pydsl", "wempy", "cheetah", "genshi", "nacl", "msgpack", "hjson", "json5", "dson", "aws_kms", "pass":
+	case "mako", "stateconf", "pyobjects", "pydsl", "wempy", "cheetah", "genshi", "nacl", "msgpack", "hjson", "json5", "dson", "aws_kms", "pass":
 		return nil, fmt.Errorf("pinch does not implement Salt's '%s' renderer", name)
 	}
-	known := []string{"jinja", "pongo2", "yaml", "yamlex", "json", "toml", "text", "gpg", "age"}
+	known := []string{"jinja", "pongo2", "yaml", "yamlex", "json", "toml", "text", "gpg", "age", "py"}
 	return nil, diag.Errorf(diag.Pos{}, "unknown renderer '%s'", name).WithHint(diag.DidYouMean(name, known))
+}
+
+// Has reports whether a renderer is one of this package's.
+func Has(name string) bool {
+	_, err := findStage(name)
+	return err == nil
 }
 
 // onText guards a stage that reads text.
@@ -84,7 +90,7 @@ func (r *Renderer) Data(scope *Scope, t *Template, pipeline string) (*Document, 
 	current := product{text: t.Source}
 	for _, step := range steps(pipeline) {
 		name, arguments, _ := strings.Cut(strings.TrimSpace(step), " ")
-		run, err := findStage(name)
+		run, err := scope.stage(name)
 		if err == nil {
 			current, err = run(r, scope, t, current, strings.TrimSpace(arguments))
 		}
@@ -100,7 +106,7 @@ func (r *Renderer) Data(scope *Scope, t *Template, pipeline string) (*Document, 
 
 // Text renders a file template with the engine that "template:" names.
 func (r *Renderer) Text(scope *Scope, t *Template, engine string) (string, error) {
-	run, err := findStage(engine)
+	run, err := scope.stage(engine)
 	if err != nil {
 		return "", err
 	}

@@ -44,6 +44,10 @@ type Scope struct {
 	Opts, Grains, Pillar *value.Dict
 	// Capable is the variable of that name.
 	Capable value.Value
+	// Proxy is the variable of that name, or nil on an ordinary host.
+	Proxy value.Value
+	// Foreign, if set, returns a renderer of the tree's, or nil and perhaps the reason.
+	Foreign func(name string) (Foreign, error)
 }
 
 func (s *Scope) context() context.Context {

@@ -72,6 +72,9 @@ func (h *templateHost) Variable(name string) value.Value {
 	case "opts":
 		return orEmpty(h.scope.Opts)
 	case "proxy":
+		if h.scope.Proxy != nil {
+			return h.scope.Proxy
+		}
 		return value.NewDict()
 	case "saltenv":
 		return value.String(h.scope.Saltenv)

@@ -27,6 +27,9 @@ func (p *Param) Explanation() string {
 func (d Declaration) Text() string {
 	lines := []string{d.Doc}
 	for i, p := range d.Signature().All() {
+		if p.Explanation() == "" {
+			continue // A docstring speaks for its own parameters.
+		}
 		if i == 0 {
 			lines = append(lines, "")
 		}

@@ -38,7 +38,7 @@ func callFunction(flags *cli.Context) error {
 	}
 	destination, err := openOutput(flags)
 	if err != nil {
-		return err
+		return errors.Join(err, c.Host.Close())
 	}
 	c.Progress = progress(c, flags)
 	var result value.Value
@@ -72,7 +72,12 @@ func exitCode(c *minion.Context, retcode int) int {
 
 // invokeAndClose runs the function that line names. The arguments named in unparsed stay text.
 func invokeAndClose(c *minion.Context, line, unparsed []string) (result value.Value, retcode int, err error) {
-	result, retcode, err = invoke(c, line[0], line[1:], unparsed)
+	if err = checkReturners(c); err == nil {
+		result, retcode, err = invoke(c, line[0], line[1:], unparsed)
+	}
+	if err == nil && !sendToReturners(c, result, retcode) {
+		retcode = cmp.Or(retcode, exitFailure)
+	}
 	// New files must be on disk before anything says that they are.
 	if unflushed := c.Host.Close(); err == nil && unflushed != nil {
 		c.Log.Errorf("%v", unflushed)
@@ -82,9 +87,9 @@ func invokeAndClose(c *minion.Context, line, unparsed []string) (result value.Va
 }
 
 func invoke(c *minion.Context, name string, line, unparsed []string) (result value.Value, retcode int, err error) {
-	function, err := c.Functions.Lookup(name)
+	function, err := lookUp(c, name)
 	if err != nil {
-		return nil, 0, &exitError{exitNoSuch, c.BlamePython(err, "_modules")}
+		return nil, 0, &exitError{exitNoSuch, err}
 	}
 	signature := function.Signature()
 	args := words.Arguments(line, func(keyword string, position int) bool {
@@ -175,7 +180,7 @@ func show(c *minion.Context, flags *cli.Context, to *os.File, name string, resul
 	return printResult(to, text)
 }
 
-func withMetadata(c *minion.Context, result value.Value, retcode int) value.Value {
+func withMetadata(c *minion.Context, result value.Value, retcode int) *value.Dict {
 	jid := strings.Replace(time.Now().UTC().Format("20060102150405.000000"), ".", "", 1)
 	return value.NewDict().Set("jid", value.String(jid)).Set("return", result).Set("retcode", value.Int(retcode)).
 		Set("id", c.Opts.Get("id")).Set("fun", c.Opts.Get("fun")).Set("fun_args", c.Opts.Get("arg"))

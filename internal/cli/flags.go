@@ -28,6 +28,9 @@ func configFlags() []cli.Flag {
 		textFlag("id", "use `ID` as the host's ID"),
 		&cli.StringSliceFlag{Name: "file-root", Usage: "serve the base environment from `DIR`"},
 		&cli.StringSliceFlag{Name: "pillar-root", Usage: "read the base pillar from `DIR`"},
+		&cli.StringSliceFlag{Name: "module-dirs", Aliases: []string{"m"}, Usage: "also load Python modules from `DIR`"},
+		&cli.StringSliceFlag{Name: "states-dir", Usage: "also load Python states from `DIR`"},
+		textFlag("proxyid", "manage the device `ID`, through the proxy module that its pillar names"),
 		textFlag("cachedir", "keep downloads and backups in `DIR`"),
 		toggleFlag("local", "accepted for salt-call; pinch is always local"),
 		toggleFlag("strict", "make warnings about the tree errors, before anything changes"),
@@ -62,6 +65,7 @@ func callFlags() []cli.Flag {
 		toggleFlag("progress", "print a line for each state to standard error (the default on a terminal)"),
 		toggleFlag("no-progress", "never print those lines"),
 		toggleFlag("metadata", "print the ID, function, arguments and exit code with the result"),
+		textFlag("return", "also give the result to the tree's returners with these `NAMES`"),
 		textFlag("no-parse", "keep the arguments with these `NAMES` as text"),
 		toggleFlag("grains", "print the grains", "g"),
 		toggleFlag("doc", "print the documentation of a module or a function", "d", "documentation"),
@@ -148,7 +152,7 @@ func findFlag(flags []cli.Flag, written string) (cli.Flag, error) {
 func optionsFrom(c *cli.Context) (*value.Dict, error) {
 	options := value.NewDict()
 	for _, pair := range [][2]string{
-		{"id", "id"}, {"cachedir", "cachedir"}, {"out", "output"}, {"state-output", "state_output"},
+		{"id", "id"}, {"proxyid", "proxyid"}, {"return", "__return"}, {"cachedir", "cachedir"}, {"out", "output"}, {"state-output", "state_output"},
 		{"log-level", "log_level"}, {"log-file-level", "log_level_logfile"},
 	} {
 		if c.IsSet(pair[0]) {
@@ -171,6 +175,11 @@ func optionsFrom(c *cli.Context) (*value.Dict, error) {
 			}
 			folders.Append(value.String(absolute))
 			options.Set(pair[1], value.NewDict().Set("base", folders))
+		}
+	}
+	for _, pair := range [][2]string{{"module-dirs", "module_dirs"}, {"states-dir", "states_dirs"}} {
+		if c.IsSet(pair[0]) {
+			options.Set(pair[1], value.StringList(strings.Split(strings.Join(c.StringSlice(pair[0]), ","), ",")...))
 		}
 	}
 	if c.IsSet("state-verbose") {

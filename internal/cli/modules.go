@@ -76,6 +76,7 @@ import (
 	"pinch/states/mount"
 	"pinch/states/pkg"
 	"pinch/states/pkgrepo"
+	"pinch/states/saltutil"
 	"pinch/states/selinux"
 	"pinch/states/service"
 	"pinch/states/sshauth"
@@ -111,6 +112,7 @@ func stateModules() map[string]func() []*state.Function {
 		"mount":           mount.Functions,
 		"pkg":             pkg.Functions,
 		"pkgrepo":         pkgrepo.Functions,
+		"saltutil":        saltutil.Functions,
 		"selinux":         selinux.Functions,
 		"service":         service.Functions,
 		"ssh_auth":        sshauth.Functions,

@@ -1,17 +1,14 @@
 package cli
 
 import (
+	"errors"
 	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
-	"pinch/converge"
 	"pinch/fileserver"
-	"pinch/internal/call"
 	"pinch/internal/config"
 	"pinch/internal/diag"
-	"pinch/internal/extpillar"
-	"pinch/internal/grains"
 	"pinch/internal/mask"
 	"pinch/internal/minion"
 	"pinch/internal/nested"
@@ -76,17 +73,12 @@ func fromControl(agent *remote.Agent) mounter {
 
 // assemble makes the context of a call.
 func assemble(host *system.Host, settings *config.Config, secrets *mask.Secrets, mount mounter) (*minion.Context, error) {
-	states := call.NewRegistry("State", stateModules())
 	m := &minion.Minion{
-		Config:        settings,
-		Log:           host.Log,
-		Renderer:      render.New(),
-		Functions:     call.NewRegistry("Function", executionModules(states)),
-		States:        states,
-		Secrets:       secrets,
-		LoadGrains:    func(c *minion.Context) (*value.Dict, error) { return grains.Load(c.Host, c.Config) },
-		CompilePillar: converge.ExternalPillar(extpillar.Load).CompilePillar,
-		Grains:        value.NewDict(),
+		Config:   settings,
+		Log:      host.Log,
+		Renderer: render.New(),
+		Secrets:  secrets,
+		Grains:   value.NewDict(),
 	}
 	host.Grain, m.Renderer.OnSecret = m.Grains.Get, secrets.Add
 	served, err := mount(m, host)
@@ -94,11 +86,22 @@ func assemble(host *system.Host, settings *config.Config, secrets *mask.Secrets,
 		return nil, err
 	}
 	c := m.NewContext(host, served)
-	if err := c.ReloadGrains(); err != nil {
-		return nil, err
+	if err := start(c); err != nil {
+		return nil, errors.Join(err, host.Close())
 	}
-	c.Opts.Set("grains", m.Grains)
-	return c, resolveSDB(c)
+	return c, nil
+}
+
+func start(c *minion.Context) error {
+	tree := addModules(c)
+	if err := c.ReloadGrains(); err != nil {
+		return err
+	}
+	c.Opts.Set("grains", c.Grains)
+	if err := resolveSDB(c); err != nil || !c.Config.IsProxy() {
+		return err
+	}
+	return tree.Connect(c)
 }
 
 // resolveSDB replaces each "sdb://" value in the configuration by what it stands for.

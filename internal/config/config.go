@@ -63,6 +63,11 @@ func Load(dir string, flags *value.Dict, log *diag.Log) (*Config, error) {
 	if c.Given, err = c.read(main, log, 0); err != nil {
 		return nil, err
 	}
+	if flags.Has("proxyid") {
+		if main, err = c.readProxy(flags.Text("proxyid"), log); err != nil {
+			return nil, err
+		}
+	}
 	c.Opts = defaults().Update(c.Given.Update(flags)).Set("config_dir", value.String(dir)).Set("conf_file", value.String(main))
 	if err := c.check(log); err != nil {
 		return nil, err

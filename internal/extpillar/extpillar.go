@@ -3,6 +3,7 @@ package extpillar
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"pinch/internal/call"
@@ -25,6 +26,11 @@ func sources() []*source {
 	}
 }
 
+// Has reports whether there is a source of that name.
+func Has(name string) bool {
+	return slices.ContainsFunc(sources(), func(s *source) bool { return s.Name == name })
+}
+
 // Load returns the data of one source. Its settings are keywords, a list of
 // arguments, or one argument.
 func Load(c *minion.Context, name string, settings value.Value) (*value.Dict, error) {
@@ -39,7 +45,7 @@ func Load(c *minion.Context, name string, settings value.Value) (*value.Dict, er
 		}
 		names = append(names, s.Name)
 	}
-	return nil, fmt.Errorf("pinch does not implement this source; it has git, %s", strings.Join(names, ", "))
+	return nil, fmt.Errorf("the tree has no such module in _pillar, and pinch has only git, %s", strings.Join(names, ", "))
 }
 
 type commandArgs struct {

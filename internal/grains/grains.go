@@ -27,10 +27,15 @@ import (
 )
 
 // StaticFile is where grains.set stores grains.
-func StaticFile(c *config.Config) string { return filepath.Join(c.Dir, "grains") }
+func StaticFile(c *config.Config) string {
+	if c.IsProxy() {
+		return filepath.Join(c.Dir, "proxy.d", c.ID(), "grains")
+	}
+	return filepath.Join(c.Dir, "grains")
+}
 
-// Load returns the core grains, under the file "grains" and the option of that name.
-func Load(h *system.Host, c *config.Config) (*value.Dict, error) {
+// Load returns the core grains, under those that addOwn adds, the file "grains" and the option of that name.
+func Load(h *system.Host, c *config.Config, addOwn func(core *value.Dict)) (*value.Dict, error) {
 	g := value.NewDictSized(112)
 	g.Set("id", value.String(c.ID())).Set("master", c.Opts.Get("master"))
 	addKernel(g)
@@ -40,6 +45,7 @@ func Load(h *system.Host, c *config.Config) (*value.Dict, error) {
 	addInit(g, h)
 	addProcess(g, h, c)
 	addVersions(g)
+	addOwn(g)
 	static, _, err := config.ReadDict(StaticFile(c), h.Log)
 	if err != nil {
 		return nil, err

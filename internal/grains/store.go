@@ -2,6 +2,7 @@ package grains
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ func Store(w system.Writer, c *config.Config, live, changes *value.Dict, destruc
 	}
 	text, err := yaml.Dump(apply(stored), yaml.DumpOptions{Flow: yaml.FlowNever, NoAliases: true})
 	if err == nil {
-		err = files.MakeDirs(w, c.Dir, files.Attrs{})
+		err = files.MakeDirs(w, filepath.Dir(StaticFile(c)), files.Attrs{})
 	}
 	if err == nil {
 		err = files.Write(w, StaticFile(c), files.Text(text), files.Attrs{})

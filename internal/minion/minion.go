@@ -5,6 +5,7 @@ package minion
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"pinch/fileserver"
 	"pinch/internal/call"
@@ -29,6 +30,8 @@ type Minion struct {
 	Functions *call.Registry[*Function]
 	// States describes the state functions.
 	States call.Catalog
+	// Extensions is the tree's own Python.
+	Extensions Extensions
 	// Secrets is nil if masking is off.
 	Secrets *mask.Secrets
 	// Progress, if set, gets a line for each state as it runs.
@@ -60,6 +63,8 @@ type Context struct {
 	Retcode *int
 	// Direct is set for the function named on the command line.
 	Direct bool
+	// Early is set while the grains or the pillar are being put together.
+	Early bool
 
 	pillar *lazyPillar
 	// depth counts the calls of execution functions that this one is within.
@@ -74,6 +79,7 @@ type lazyPillar struct {
 	under, override *value.Dict
 	data            *value.Dict
 	err             error
+	compiling       atomic.Pointer[Context]
 }
 
 // NewContext returns the context of a call from the command line.
@@ -101,8 +107,13 @@ func (c *Context) CallForRetcode(name string, args call.Args) (result value.Valu
 	if err != nil {
 		return nil, 0, err
 	}
+	return c.CallFunction(function, args)
+}
+
+// CallFunction is CallForRetcode for a function that has been looked up.
+func (c *Context) CallFunction(function *Function, args call.Args) (result value.Value, retcode int, err error) {
 	if c.depth >= maxDepth {
-		return nil, 0, fmt.Errorf("calls of %s are nested more than %d levels deep; does a file render or apply itself?", name, maxDepth)
+		return nil, 0, fmt.Errorf("calls of %s are nested more than %d levels deep; does a file render or apply itself?", function.Name, maxDepth)
 	}
 	nested := *c
 	nested.depth++
@@ -114,7 +125,7 @@ func (c *Context) CallForRetcode(name string, args call.Args) (result value.Valu
 // Resolve returns nil if the function exists.
 func (c *Context) Resolve(name string) error {
 	_, err := c.Functions.Lookup(name)
-	return c.BlamePython(err, "_modules")
+	return err
 }
 
 // Modules lists the execution modules.
@@ -129,11 +140,16 @@ func (c *Context) Scope() (*render.Scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &render.Scope{
+	scope := &render.Scope{
 		Context: c.Host.Context, Log: c.Log, Files: c.Files, Saltenv: c.Saltenv,
 		Salt: c, Opts: c.Opts, Grains: c.Grains, Pillar: pillar,
 		Capable: capable.New(c.Functions, c.States, c.Opts, pillar),
-	}, nil
+	}
+	if c.Extensions != nil {
+		scope.Proxy = c.Extensions.Proxy(c)
+		scope.Foreign = func(name string) (render.Foreign, error) { return c.Extensions.Renderer(c, name) }
+	}
+	return scope, nil
 }
 
 // RenderText renders a file template with the engine that "template:" names.

@@ -18,7 +18,9 @@ func (c *Context) Pillar() (*value.Dict, error) {
 	defer p.mu.Unlock()
 	if p.data == nil && p.err == nil {
 		seed := c.WithPillar(nested.Update(p.under.DeepCopy(), p.override.DeepCopy(), false))
-		seed.Retcode, seed.Direct = nil, false
+		seed.Retcode, seed.Direct, seed.Early = nil, false, true
+		p.compiling.Store(seed)
+		defer p.compiling.Store(nil)
 		if p.data, p.err = c.CompilePillar(seed, p.under, p.override); p.err != nil {
 			p.data, p.err = nil, &PillarError{p.err}
 		}

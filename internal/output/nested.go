@@ -60,6 +60,13 @@ func (p *printer) unlessFailed(c color) color {
 
 const deepestIndent = 4 * value.MaxDepth
 
+// Nested returns data as the format "nested" shows it, with no host and no colour.
+func Nested(data value.Value) string {
+	var p printer
+	p.nested(data, 0, "")
+	return strings.TrimSuffix(string(p.out), "\n")
+}
+
 func (p *printer) nested(v value.Value, indent int, prefix string) {
 	if data, ok := v.(value.Bytes); ok && utf8.ValidString(string(data)) {
 		v = value.String(data)

@@ -172,6 +172,10 @@ func (a *managedArgs) renderSource(c *state.Context, from *source.File, extra *e
 	if err != nil {
 		return files.Content{}, err
 	}
+	if a.Template == "py" {
+		merged, _ := a.addVars(value.NewDict()) // It has just succeeded.
+		vars.Set("context", merged)
+	}
 	if accumulated := accumulatorsOf(c).of(a.Name); accumulated != nil {
 		vars.Set("accumulator", accumulated)
 	}

@@ -1,4 +1,4 @@
-// Package saltutil holds the functions that read grains and pillar again.
+// Package saltutil holds the functions that read modules, grains and pillar again.
 package saltutil
 
 import (
@@ -12,13 +12,17 @@ func Functions() []*minion.Function {
 	pillar := call.Declare("saltutil.refresh_pillar", "Compiles the pillar again.", refreshPillar)
 	return append(syncFunctions(), pillar, pillar.Alias("saltutil.pillar_refresh"),
 		call.Declare("saltutil.refresh_grains", "Reads the grains again.", refreshGrains),
-		call.Declare("saltutil.refresh_modules", "Returns True. Every module is built in, and looks for its programs on each call.",
-			func(*minion.Context, *modulesArgs) (value.Value, error) { return value.True, nil }),
+		call.Declare("saltutil.refresh_modules", "Loads the tree's own modules again. Those of pinch look for their programs on each call.", refreshModules),
 	)
 }
 
 type modulesArgs struct {
 	_ call.Ignored `arg:"async=True"`
+}
+
+func refreshModules(c *minion.Context, _ *modulesArgs) (value.Value, error) {
+	c.Extensions.Reload()
+	return value.True, nil
 }
 
 type pillarArgs struct {

@@ -88,6 +88,9 @@ func (s *settings) enter(c *minion.Context) (*minion.Context, error) {
 		return nil, err
 	}
 	within.Opts.Set("pillar", pillar)
+	if err := c.Extensions.Use(within, within.Saltenv); err != nil {
+		return nil, err
+	}
 	configured := value.Truth(c.Opts.Get("test")) || cmp.Or(c.Grains.Get("test"), pillar.Get("test")) == value.Value(value.True)
 	if s.Test != value.Value(value.False) && (!value.IsNone(s.Test) || configured) {
 		return converge.DryRun(within), nil
@@ -126,7 +129,7 @@ func (s *settings) within(c *minion.Context, work func(*minion.Context) (value.V
 func (s *settings) locked(c *minion.Context, work func(*minion.Context) (value.Value, error)) (value.Value, error) {
 	if !s.Concurrent {
 		wait := value.Truth(s.Queue) || value.IsNone(s.Queue) && value.Truth(c.Opts.Get("state_queue"))
-		release, err := converge.Lock(c.Host, c.Config.RootDir(), wait)
+		release, err := converge.Lock(c.Host, c.Config.LockRoot(), wait)
 		if err != nil {
 			c.SetRetcode(CompileFailure)
 			return value.StringList(err.Error()), nil

@@ -27,9 +27,13 @@ func Functions() []*minion.Function {
 		call.Declare("sys.list_state_functions", "Lists state functions.", states.listFunctions),
 		call.Declare("sys.list_modules", "Lists execution modules.", functions.listModules),
 		call.Declare("sys.list_state_modules", "Lists state modules.", states.listModules),
-		call.Declare("sys.reload_modules", "Returns True. Every module is built in, and looks for its programs on each call.",
-			func(*minion.Context, *call.NoArgs) (value.Value, error) { return value.True, nil }),
+		call.Declare("sys.reload_modules", "Loads the tree's own modules again. Those of pinch look for their programs on each call.", reloadModules),
 	}
+}
+
+func reloadModules(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
+	c.Extensions.Reload()
+	return value.True, nil
 }
 
 type patternArgs struct {

@@ -1,0 +1,4 @@
+base:
+  'model:PS-8':
+    - match: grain
+    - switch

@@ -1,0 +1,23 @@
+"""The client that calls functions on this host. There is no master to be a client of."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pinch_host.importer import dunders
+from salt.exceptions import SaltClientError
+
+
+class Caller:
+    def __init__(self, c_path: str | None = None, mopts: object = None) -> None:
+        self.opts = dunders["__opts__"]
+
+    def cmd(self, fun: str, *args: Any, **kwargs: Any) -> Any:
+        return dunders["__salt__"][fun](*args, **kwargs)
+
+    function = cmd
+
+
+class LocalClient:
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        raise SaltClientError("LocalClient needs a master, and pinch has none")

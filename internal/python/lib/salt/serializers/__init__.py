@@ -1,0 +1,9 @@
+"""Data to text, and back."""
+
+from __future__ import annotations
+
+from salt import _submodule
+
+
+def __getattr__(name: str) -> object:
+    return _submodule(__name__, name)

@@ -1,0 +1,18 @@
+"""Salt's json serializer."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pinch_host.importer import dunders
+
+available = True
+
+
+def serialize(obj: object, **options: Any) -> Any:
+    return dunders["__salt__"]["slsutil.serialize"]("json", obj, **options)
+
+
+def deserialize(stream_or_string: Any, **options: Any) -> Any:
+    text = stream_or_string.read() if hasattr(stream_or_string, "read") else stream_or_string
+    return dunders["__salt__"]["slsutil.deserialize"]("json", text, **options)

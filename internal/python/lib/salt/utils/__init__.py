@@ -1,0 +1,9 @@
+"""Helpers."""
+
+from __future__ import annotations
+
+from salt import _submodule
+
+
+def __getattr__(name: str) -> object:
+    return _submodule(__name__, name)
