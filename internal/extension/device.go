@@ -84,9 +84,9 @@ func (t *Tree) reconnect(c *minion.Context) error {
 	return nil
 }
 
-// disconnect calls shutdown, however the run went, unless the connection died with its interpreter.
+// disconnect calls shutdown, however the run went. After a crash that takes a new interpreter, and so an init.
 func (t *Tree) disconnect() error {
-	if t.device == nil || !t.device.connected() || t.device.life.Load() != int64(t.python.Life()) {
+	if t.device == nil || !t.device.connected() {
 		return nil
 	}
 	c := *t.loadingContext()

@@ -81,8 +81,8 @@ func (t *Tree) ExternalPillar(own converge.ExternalPillar, isOwn func(name strin
 
 // Renderer implements minion.Extensions.
 func (t *Tree) Renderer(c *minion.Context, name string) (render.Foreign, error) {
-	k := &caller{Tree: t, c: c}
-	if f := t.find(c, Renderers, name+".render", render.Has(name)); f != nil {
+	k, builtIn := &caller{Tree: t, c: c}, render.Has(name)
+	if f := t.find(c, Renderers, name+".render", builtIn); f != nil {
 		return func(template *render.Template, in value.Value, variables *value.Dict, arguments string) (value.Value, error) {
 			keywords := value.NewDict().Set("tmplpath", value.String(template.Source.Name)).Set("context", template.Vars.Clone())
 			if arguments != "" {
@@ -93,6 +93,9 @@ func (t *Tree) Renderer(c *minion.Context, name string) (render.Foreign, error) 
 	}
 	if name == "py" {
 		return k.runScript, nil
+	}
+	if builtIn {
+		return nil, nil
 	}
 	if reason := t.explain(c, Renderers, name); reason != "" {
 		return nil, fmt.Errorf("the renderer '%s' is not available; %s", name, reason)

@@ -160,6 +160,9 @@ func (f *function) pos() diag.Pos { return python.Position(f.source, f.line, 0) 
 // candidates yields the instances that may go by a name, and loads each only as it is reached.
 func (t *Tree) candidates(c *minion.Context, kind Kind, name string, builtIn bool, yield func(*instance) bool) {
 	modules := t.folder(c, kind).modules
+	if len(modules) == 0 {
+		return
+	}
 	ranks := []func(*module) bool{
 		func(m *module) bool { return m.name == name },
 		func(m *module) bool { return m.name != name && m.mayBe(name) },

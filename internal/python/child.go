@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -42,6 +43,7 @@ type child struct {
 	ended       chan struct{}
 	turns       *turns
 	environment environment
+	interrupted atomic.Bool
 }
 
 func start(h *system.Host, program string, threshold int64) (*child, error) {
@@ -106,15 +108,15 @@ func (c *child) launch() error {
 		if started <- err; err == nil {
 			_ = c.command.Wait() // fate reads the status.
 			close(c.ended)
-			c.shutDown(unix.SHUT_RDWR) // A process that it forked may hold the other end.
+			c.shutDown() // A process that it forked may hold the other end.
 		}
 	}()
 	return <-started
 }
 
-func (c *child) shutDown(how int) {
+func (c *child) shutDown() {
 	if raw, err := c.socket.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { _ = unix.Shutdown(int(fd), how) }) // It fails only if it is shut already.
+		_ = raw.Control(func(fd uintptr) { _ = unix.Shutdown(int(fd), unix.SHUT_RDWR) }) // It fails only if it is shut already.
 	}
 }
 
@@ -155,6 +157,7 @@ func (c *child) signal(number syscall.Signal) {
 func (c *child) interruptOn(ctx context.Context) (over func()) {
 	finished := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
+		c.interrupted.Store(true)
 		c.signal(syscall.SIGTERM)
 		c.killUnless(finished)
 	})
@@ -175,8 +178,11 @@ func (c *child) killUnless(done <-chan struct{}) {
 
 // close lets Python run its exit handlers and flush its files.
 func (c *child) close() {
-	c.shutDown(unix.SHUT_RDWR)
-	c.killUnless(c.ended)
+	running := !c.hasEnded()
+	c.shutDown()
+	if c.killUnless(c.ended); running && c.interrupted.Load() {
+		_ = syscall.Kill(-c.command.Process.Pid, syscall.SIGKILL) // What it started may have ignored SIGTERM.
+	}
 	_ = errors.Join(c.socket.Close(), c.lastWords.Close()) // Nothing was buffered.
 }
 

@@ -49,7 +49,7 @@ func placed(err error, positions []diag.Pos) error {
 	}
 	located := &diag.Error{Pos: positions[0], Err: err}
 	for _, pos := range positions[1:] {
-		located.WithNote("called from", pos)
+		located = located.WithNote("called from", pos)
 	}
 	return located
 }

@@ -22,10 +22,15 @@ _reader = open(DESCRIPTOR, "rb", closefd=False)
 _writing = _thread.allocate_lock()
 # A module's threads take turns to ask.
 _turn = _thread.RLock()
-_pid = os.getpid()
+# The process that may use the channel, or 0 once pinch has closed it.
+_owner = os.getpid()
 _handle: Callable[..., bytes]
 # The threads that are sending or receiving. A signal must not cut a message in two.
 exchanging: set[int] = set()
+
+
+def is_open() -> bool:
+    return os.getpid() == _owner
 
 
 def _send(data: bytes) -> None:
@@ -52,14 +57,16 @@ def _work(request: tuple[Any, ...]) -> bytes:
 
 def serve(handle: Callable[..., bytes]) -> None:
     """Answer requests until pinch closes the channel."""
-    global _handle
+    global _handle, _owner
     _handle = handle
     exchanging.add(_thread.get_ident())
-    _turn.acquire()  # It stays taken at the end, since nobody is left to ask.
+    _turn.acquire()
     while True:
         try:
             request = _receive()
         except (EOFError, ConnectionError):
+            _owner = 0
+            _turn.release()
             return
         _turn.release()
         reply = _work(request)
@@ -68,8 +75,8 @@ def serve(handle: Callable[..., bytes]) -> None:
 
 
 def ask(question: str, *arguments: object) -> Any:
-    if os.getpid() != _pid:
-        raise RuntimeError("a forked process cannot call pinch")
+    if not is_open():
+        raise RuntimeError("pinch cannot be called from a forked process, or after the run")
     data = values.encode(("ask", question, arguments))
     with _turn:
         exchanging.add(_thread.get_ident())
@@ -88,8 +95,8 @@ def ask(question: str, *arguments: object) -> Any:
 
 def tell(*message: object) -> None:
     """Send what needs no answer, from any thread."""
-    if os.getpid() == _pid:
+    if is_open():
         try:
             _send(values.encode(message))
         except ConnectionError:
-            pass  # An atexit handler logs after pinch has stopped listening.
+            pass  # A thread logs just as pinch stops listening.

@@ -88,6 +88,8 @@ class Finder:
     """Comes last, so that no file of a tree hides the standard library."""
 
     def find_spec(self, name: str, path: Any = None, target: object = None) -> ModuleSpec | None:
+        if not channel.is_open():
+            return None
         parts = name.split(".")
         if parts[:2] in (["salt", "modules"], ["salt", "states"]) and len(parts) == 3:
             loader = BuiltIn(parts[1], parts[2])

@@ -67,10 +67,10 @@ def describe(error: BaseException) -> tuple[str, str, list[tuple[str, int, int, 
 
 
 def run() -> None:
-    pid, real_exit = os.getpid(), os._exit
+    real_exit = os._exit
 
     def traced_exit(status: int) -> NoReturn:
-        if os.getpid() == pid:
+        if channel.is_open():
             faulthandler.dump_traceback(LAST_WORDS, all_threads=False)
         real_exit(status)
 
@@ -79,6 +79,7 @@ def run() -> None:
     faulthandler.enable(LAST_WORDS, all_threads=False)
     os._exit = traced_exit
     _signal.signal(_signal.SIGTERM, interrupt)
+    os.register_at_fork(after_in_child=lambda: _signal.signal(_signal.SIGTERM, _signal.SIG_DFL))
     logs.Hook(int(sys.argv.pop())).install()
     sys.meta_path.append(importer.Finder())
     channel.tell("ready")

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from salt.utils import yaml as salts
 from salt.utils.yaml import YAMLError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 __all__ = ["YAMLError", "dump", "load", "safe_dump", "safe_load"]
 

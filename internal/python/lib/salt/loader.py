@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from pinch_host.channel import ask
 from pinch_host.importer import dunders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def minion_mods(opts: object, *args: Any, **kwargs: Any) -> Any:

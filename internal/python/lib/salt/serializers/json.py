@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from pinch_host.importer import dunders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 available = True
 

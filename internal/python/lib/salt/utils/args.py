@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections import namedtuple
-from typing import Any
 
 from pinch_host.channel import ask
 from salt.exceptions import SaltInvocationError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 ArgSpec = namedtuple("ArgSpec", "args varargs keywords defaults")
 

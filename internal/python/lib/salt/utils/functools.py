@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from types import FunctionType
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def namespaced_function(function: Any, global_dict: dict[str, Any], defaults: Any = None, preserve_context: Any = None) -> Any:

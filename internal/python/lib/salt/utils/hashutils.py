@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from typing import Any
 
 from salt.utils.stringutils import to_bytes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def get_hash(path: str, form: str = "sha256", chunk_size: int = 65536) -> str:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from pinch_host.functions import built_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def query(url: str, method: str = "GET", params: Any = None, data: Any = None, **kwargs: Any) -> Any:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import json
-from typing import IO, Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import IO, Any
 
 load, loads = json.load, json.loads
 

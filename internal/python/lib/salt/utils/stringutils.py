@@ -5,7 +5,10 @@ from __future__ import annotations
 import difflib
 import fnmatch
 import re
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def to_bytes(s: object, encoding: str | None = None, errors: str = "strict") -> bytes:

@@ -5,7 +5,10 @@ from __future__ import annotations
 import functools
 import operator
 import re
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 @functools.total_ordering
