@@ -20,7 +20,7 @@ var layers = [][]string{
 	{
 		"internal/call", "internal/nested", "internal/words", "internal/pyre", "internal/pyrandom", "internal/ipmath", "internal/target",
 		"internal/textedit", "internal/capable", "internal/reference", "internal/mask",
-		"render/jinja", "render/yaml", "render/json", "render/pprint", "render/jmespath",
+		"nix", "render/jinja", "render/yaml", "render/json", "render/pprint", "render/jmespath",
 	},
 	{"fileserver", "render", "internal/system", "internal/config", "internal/grains", "internal/output", "internal/sshclient", "internal/trust", "internal/binaries"},
 	{"internal"}, // the context of a call, and what states and functions share
