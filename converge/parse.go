@@ -74,8 +74,13 @@ func (p *problems) parseDeclaration(b *block, name string, body value.Value, ext
 		case value.String:
 			d.items = append(d.items, item{function: string(entry), at: at})
 		case *value.Dict:
-			d.items = append(d.items, item{arguments: entry, at: at})
-			p.checkArguments(b, &d.items[len(d.items)-1])
+			if _, sorted := at.locator.(keySorter); !sorted {
+				p.addArguments(b, d, entry, at)
+				continue
+			}
+			for key, argument := range entry.All() {
+				p.addArguments(b, d, value.NewDict().Put(key, argument), at)
+			}
 		case value.NoneType:
 			d.items = append(d.items, item{ignored: entry, at: at})
 		default:
@@ -89,6 +94,16 @@ func (p *problems) parseDeclaration(b *block, name string, body value.Value, ext
 	}
 	p.checkFunction(b, d, function, extension)
 	b.declarations = append(b.declarations, d)
+}
+
+// keySorter marks the documents of a language whose sets have no order, such as
+// Nix. Requisites and extend know an item by its first key, which the author of
+// such a set cannot choose, so there each key becomes an item of its own.
+type keySorter interface{ SortsKeys() }
+
+func (p *problems) addArguments(b *block, d *declaration, arguments *value.Dict, at place) {
+	d.items = append(d.items, item{arguments: arguments, at: at})
+	p.checkArguments(b, &d.items[len(d.items)-1])
 }
 
 func (p *problems) checkFunction(b *block, d *declaration, function string, extension bool) {

@@ -33,6 +33,8 @@ func findStage(name string) (stage, error) {
 		return onText(name, pongo2Stage), nil
 	case "yaml", "yamlex", "json", "toml":
 		return onText(name, parseStage(name)), nil
+	case "nix":
+		return onText(name, nixStage), nil
 	case "text":
 		return onText(name, textStage), nil
 	case "gpg", "age":
@@ -40,7 +42,7 @@ func findStage(name string) (stage, error) {
 	case "mako", "stateconf", "pyobjects", "pydsl", "wempy", "cheetah", "genshi", "nacl", "msgpack", "hjson", "json5", "dson", "aws_kms", "pass":
 		return nil, fmt.Errorf("pinch does not implement Salt's '%s' renderer", name)
 	}
-	known := []string{"jinja", "pongo2", "yaml", "yamlex", "json", "toml", "text", "gpg", "age", "py"}
+	known := []string{"jinja", "pongo2", "yaml", "yamlex", "json", "toml", "nix", "text", "gpg", "age", "py"}
 	return nil, diag.Errorf(diag.Pos{}, "unknown renderer '%s'", name).WithHint(diag.DidYouMean(name, known))
 }
 

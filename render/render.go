@@ -11,6 +11,7 @@ import (
 	"pinch/internal/value"
 	"pinch/render/filters"
 	"pinch/render/jinja"
+	"pinch/render/nixsls"
 	"pinch/render/secret"
 )
 
@@ -22,6 +23,7 @@ type Renderer struct {
 	templates cache[templateKey, *jinja.Template]
 	data      cache[dataKey, value.Value]
 	keys      cache[keysKey, *secret.Keys]
+	nix       nixsls.Pool
 	library   func() *jinja.Library
 	// OnSecret hears each text that is decrypted, so that output can mask it.
 	OnSecret func(text string)
@@ -39,6 +41,8 @@ type Scope struct {
 	// Files and Saltenv are where imports come from.
 	Files   *fileserver.Server
 	Saltenv string
+	// InPillar says that Files serves pillar_roots.
+	InPillar bool
 	// Salt, Opts, Grains and Pillar are the variables of those names.
 	Salt                 call.Caller
 	Opts, Grains, Pillar *value.Dict
@@ -81,6 +85,7 @@ type Document struct {
 func (r *Renderer) ForgetFiles() {
 	r.sources.Clear()
 	r.imports.clear()
+	r.nix.Forget()
 }
 
 // Load reads and decodes a file, once until ForgetFiles.

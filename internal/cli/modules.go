@@ -22,6 +22,7 @@ import (
 	grainsmod "pinch/internal/modules/grains"
 	groupmod "pinch/internal/modules/group"
 	hashutilmod "pinch/internal/modules/hashutil"
+	havsormmod "pinch/internal/modules/havsorm"
 	hostsmod "pinch/internal/modules/hosts"
 	httpmod "pinch/internal/modules/http"
 	inimod "pinch/internal/modules/ini"
@@ -145,6 +146,7 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"grains":       grainsmod.Functions,
 		"group":        groupmod.Functions,
 		"hashutil":     hashutilmod.Functions,
+		"havsorm":      havsormmod.Functions,
 		"hosts":        hostsmod.Functions,
 		"http":         httpmod.Functions,
 		"ini":          inimod.Functions,

@@ -22,6 +22,7 @@ func sources() []*source {
 		call.Declare("cmd_yaml", "Runs a command that prints YAML.", command("yaml")),
 		call.Declare("cmd_json", "Runs a command that prints JSON.", command("json")),
 		call.Declare("file_tree", "Makes a key of each file under a folder.", fileTree),
+		call.Declare("nix", "Evaluates a Nix file.", nixFile),
 		call.Declare("stack", "Merges YAML files in order. Each is a template that sees the result so far.", stack),
 	}
 }

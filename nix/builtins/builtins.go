@@ -42,7 +42,7 @@ func Install(ev *eval.Evaluator, searchPath []string) {
 	}
 	*all = *ev.Record(l.all)
 	unprefixed := strings.Fields(`builtins true false null abort baseNameOf break derivation derivationStrict dirOf fetchGit fetchMercurial
-		fetchTarball fetchTree fromTOML import isNull map placeholder removeAttrs scopedImport throw toString`)
+		fetchTarball fromTOML import isNull map placeholder removeAttrs scopedImport throw toString`)
 	for name, v := range l.all {
 		if !slices.Contains(unprefixed, name) {
 			name = "__" + name

@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"os"
+	"strings"
 
 	"pinch/nix/eval"
 )
@@ -50,11 +51,11 @@ func (l *library) functionArgs(f value) value {
 }
 
 func (l *library) abort(message value) value {
-	panic(l.Errorf("evaluation aborted with the following error message: '%s'", l.Coerce(message, eval.CopyPaths).Text))
+	panic(l.Errorf("evaluation aborted with the following error message: '%s'", plain(l.Coerce(message, eval.CopyPaths))))
 }
 
 func (l *library) throw(message value) value {
-	l.Throw(l.Errorf("%s", l.Coerce(message, eval.CopyPaths).Text))
+	l.Throw(l.Errorf("%s", plain(l.Coerce(message, eval.CopyPaths))))
 	return nil
 }
 
@@ -67,7 +68,7 @@ func (l *library) tryEval(v value) value {
 
 func (l *library) trace(message, v value) value {
 	if text, ok := l.Force(message).(*eval.String); ok {
-		l.Log.Warnf("trace: %s", text.Text)
+		l.Log.Warnf("trace: %s", plain(text))
 	} else {
 		l.Log.Warnf("trace: %s", l.Show(message))
 	}
@@ -75,6 +76,18 @@ func (l *library) trace(message, v value) value {
 }
 
 func (l *library) warn(message, v value) value {
-	l.Log.Warnf("evaluation warning: %s", l.String(message).Text)
+	l.Log.Warnf("evaluation warning: %s", plain(l.String(message)))
+	if l.AbortOnWarn {
+		panic(l.Errorf("a warning ends the evaluation, because abort-on-warn is set"))
+	}
 	return v
+}
+
+// plain drops the colours that nixpkgs puts in its messages.
+func plain(message *eval.String) string {
+	parts := strings.Split(message.Text, "\x1b[")
+	for i := 1; i < len(parts); i++ {
+		parts[i] = strings.TrimPrefix(strings.TrimLeft(parts[i], "0123456789;"), "m")
+	}
+	return strings.Join(parts, "")
 }

@@ -18,7 +18,7 @@ func (l *library) defineFiles() {
 	l.unary("pathExists", l.pathExists)
 	l.unary("toPath", l.toPath)
 	l.binary("findFile", l.findFile)
-	for _, name := range []string{"fetchurl", "fetchTarball", "fetchGit", "fetchMercurial", "fetchTree"} {
+	for _, name := range []string{"fetchurl", "fetchTarball", "fetchGit", "fetchMercurial"} {
 		l.unary(name, func(value) value {
 			panic(l.Errorf("pinch does not implement builtins.%s: an evaluation never uses the network", name).
 				WithHint("put the files on the fileserver, or on disk and in NIX_PATH"))

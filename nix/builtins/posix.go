@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -82,7 +83,10 @@ func translateClass(text string) (class []byte, length int) {
 			if end < 0 {
 				return nil, 0
 			}
-			class, i = append(class, text[i:i+end+2]...), i+end+1
+			named := strings.NewReplacer(":w:", ":word:", ":d:", ":digit:", ":s:", ":space:").Replace(text[i : i+end+2])
+			class, i = append(class, named...), i+end+1
+		case c == '[' && i+4 < len(text) && (text[i+1] == '.' || text[i+1] == '=') && text[i+3] == text[i+1] && text[i+4] == ']':
+			class, i = fmt.Appendf(class, `\x%02x`, text[i+2]), i+4
 		case c == '\\' || c == '[' || c == ']':
 			class = append(class, '\\', c)
 		default:

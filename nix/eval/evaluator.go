@@ -27,6 +27,8 @@ type Settings struct {
 	Decode func(path, content string) *diag.Source
 	// Log hears builtins.trace and builtins.warn.
 	Log *diag.Log
+	// AbortOnWarn makes builtins.warn fail.
+	AbortOnWarn bool
 	// MaxCallDepth is DefaultMaxCallDepth if it is 0.
 	MaxCallDepth int
 }

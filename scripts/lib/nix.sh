@@ -4,4 +4,4 @@
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 stand_in=$scratch/bin/nix-instantiate
-go build -C "$(dirname "${BASH_SOURCE[0]}")/../.." -o "$stand_in" ./nix/cmd/nixeval
+CGO_ENABLED=0 go build -C "$(dirname "${BASH_SOURCE[0]}")/../.." -o "$stand_in" ./nix/cmd/nixeval

@@ -92,7 +92,7 @@ func (m module) applySource(c *minion.Context, s *settings, read func() (*diag.S
 		if !ok && value.Truth(document.Value) {
 			return nil, diag.Errorf(source.At(0), "the template renders to a %s, not to a dictionary", document.Value.TypeName())
 		}
-		high, err := converge.CompileData(run, data, document)
+		high, err := converge.CompileData(run, data, document.Locator)
 		if err != nil {
 			return nil, err
 		}

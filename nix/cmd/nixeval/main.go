@@ -22,13 +22,13 @@ type request struct {
 	input, attribute, format string
 	isExpression, strict     bool
 	searchPath               []string
-	maxCallDepth             int
+	settings                 eval.Settings
 	// arguments are the sources of what a function is called with.
 	arguments map[string]string
 }
 
 func parse(args []string) (*request, error) {
-	r := &request{arguments: map[string]string{}}
+	r := &request{arguments: map[string]string{}, settings: eval.Settings{Files: eval.Disk{}, Store: store.Discard{}, Log: &diag.Log{}}}
 	next := func() (word string) {
 		if len(args) > 0 {
 			word, args = args[0], args[1:]
@@ -37,7 +37,7 @@ func parse(args []string) (*request, error) {
 	}
 	for len(args) > 0 {
 		switch word := next(); word {
-		case "--eval", "--eval-only", "--show-trace", "--no-show-trace", "--no-location", "--read-write-mode", "--impure":
+		case "--eval", "--eval-only", "--show-trace", "--no-show-trace", "--no-location", "--impure":
 		case "--timeout":
 			next()
 		case "--strict":
@@ -51,7 +51,14 @@ func parse(args []string) (*request, error) {
 		case "-I":
 			r.searchPath = append(r.searchPath, next())
 		case "--max-call-depth":
-			r.maxCallDepth, _ = strconv.Atoi(next())
+			r.settings.MaxCallDepth, _ = strconv.Atoi(next())
+		case "--option":
+			if name := next(); name != "abort-on-warn" {
+				return nil, fmt.Errorf("unknown option %s", name)
+			}
+			r.settings.AbortOnWarn = next() == "true"
+		case "--read-write-mode":
+			r.settings.Store = restorer{}
 		case "--arg":
 			r.arguments[next()] = next()
 		case "--argstr":
@@ -131,10 +138,8 @@ func main() {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(64)
 	}
-	log := &diag.Log{}
-	log.AddSink(diag.LevelWarning, func(_ diag.Level, text string) { fmt.Fprintln(os.Stderr, text) })
-	settings := eval.Settings{Files: eval.Disk{}, Store: store.Discard{}, Log: log, MaxCallDepth: r.maxCallDepth}
-	ev := nix.New(settings, strings.Join(append(r.searchPath, os.Getenv("NIX_PATH")), ":"))
+	r.settings.Log.AddSink(diag.LevelWarning, func(_ diag.Level, text string) { fmt.Fprintln(os.Stderr, text) })
+	ev := nix.New(r.settings, strings.Join(append(r.searchPath, os.Getenv("NIX_PATH")), ":"))
 	if failure, failed := errors.AsType[*eval.Error](ev.Run(context.Background(), func() { fmt.Print(r.evaluate(ev)) })); failed {
 		for _, note := range failure.Notes {
 			fmt.Fprintln(os.Stderr, "…", note)

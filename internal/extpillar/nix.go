@@ -1,0 +1,41 @@
+package extpillar
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"pinch/internal/diag"
+	"pinch/internal/minion"
+	"pinch/internal/value"
+	"pinch/render"
+)
+
+type nixArgs struct {
+	File  string `arg:"file" doc:"The Nix file, or a folder with a default.nix."`
+	Store string `arg:"store=None" doc:"The store of the evaluation, in place of havsorm's eval_store."`
+}
+
+func nixFile(c *minion.Context, a *nixArgs) (*value.Dict, error) {
+	scope, err := c.Scope()
+	if err != nil {
+		return nil, err
+	}
+	template := &render.Template{Source: &diag.Source{Name: a.File}, Vars: value.NewDict().Set("id", value.String(c.Config.ID()))}
+	request := c.Renderer.NixRequest(scope, template)
+	request.Source, request.JoinList = nil, true
+	if request.File, err = filepath.Abs(a.File); err != nil {
+		return nil, err
+	}
+	if a.Store != "" {
+		request.Options = c.Opts.Dict("havsorm").Clone().Set("eval_store", value.String(a.Store))
+	}
+	document, err := c.Renderer.Nix(request)
+	if err != nil {
+		return nil, err
+	}
+	data, ok := document.Value.(*value.Dict)
+	if !ok {
+		return nil, diag.At(document.Locate(), fmt.Errorf("the file gives %s, not a set", document.Value.TypeName()))
+	}
+	return data, nil
+}
