@@ -122,10 +122,10 @@ func (l *library) findFile(searchPath, wanted value) value {
 	return nil
 }
 
+const fetchurlPath eval.Path = "/__corepkgs__/fetchurl.nix"
+
 // fetchurlSource describes the download that Nix's built-in builder does. nixpkgs starts from it.
-const (
-	fetchurlPath   eval.Path = "/__corepkgs__/fetchurl.nix"
-	fetchurlSource           = `
+const fetchurlSource = `
 given@{ url, name ? baseNameOf (toString url), unpack ? false, executable ? false, hash ? "", ... }:
 let
   algorithm = builtins.head (builtins.filter (a: given.${a} or "" != "") [ "sha512" "sha1" "md5" ] ++ [ "sha256" ]);
@@ -141,4 +141,3 @@ derivation {
   outputHashAlgo = given.outputHashAlgo or (if hash == "" then algorithm else "");
   outputHash = given.outputHash or (if hash == "" then given.${algorithm} or "" else hash);
 }`
-)

@@ -105,7 +105,7 @@ func (ev *Evaluator) bind(l *lambda, outer *env, arg Value) *env {
 func (ev *Evaluator) refuseExtra(l *lambda, given *Attrs) {
 	for _, attr := range ev.Sorted(given) {
 		if name := ev.Name(attr.Name).Text; l.formals.Index(attr.Name) < 0 {
-			panic(ev.errorAt(l.at, "function called with unexpected argument '%s'", name).WithHint(ev.didYouMean(name, &l.formals)))
+			panic(ev.errorAt(l.at, "function called with unexpected argument '%s'", QuoteName(name)).WithHint(ev.didYouMean(name, &l.formals)))
 		}
 	}
 }

@@ -31,7 +31,7 @@ func (j *job) explain(err error) error {
 	for i, pos := range failure.Trace {
 		if line := lineOf(pos); !shown[line] && (i == own || len(placed.Notes) < longestTrace && pos != j.start) {
 			shown[line] = true
-			placed.WithNote("from", pos)
+			placed = placed.WithNote("from", pos)
 		}
 	}
 	var context strings.Builder
