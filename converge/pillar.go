@@ -27,6 +27,12 @@ func (external ExternalPillar) CompilePillar(c *minion.Context, under, override 
 	if err := merger.Check(); err != nil {
 		return nil, err
 	}
+	// Nothing renders until every Git pillar is at hand and trusted.
+	for _, settings := range c.GitPillarEntries() {
+		if _, err := c.PillarLayers(settings); err != nil {
+			return nil, fmt.Errorf("ext_pillar git: %w", err)
+		}
+	}
 	pillar := override.DeepCopy()
 	fromExternal := func() error {
 		return mergeExternal(c.WithPillar(merger.Into(pillar, override.DeepCopy())), merger, pillar, external)
@@ -131,7 +137,7 @@ func (p *pillarTree) top() []Ref {
 	only := p.c.Opts.Text("pillarenv")
 	envs := baseFirst(p.files.Envs())
 	if only != "" {
-		if envs = []string{only}; len(p.files.Roots(only)) == 0 {
+		if envs = []string{only}; len(p.files.Roots(only)) == 0 && p.c.GitPillarEntries() == nil {
 			p.warn(place{}.errorf("pillar_roots has no environment '%s'", only).WithHint(diag.DidYouMean(only, p.files.Envs())))
 		}
 	} else if p.merger.Strategy == "none" {

@@ -32,5 +32,7 @@ func gitPillar(c *minion.Context, merger nested.Merger, settings value.Value) (*
 		}
 		merger.Into(merged, own)
 	}
-	return merged, nil
+	// A template may have taken a damaged file for an absent one.
+	_, err = c.PillarLayers(settings)
+	return merged, err
 }

@@ -3,6 +3,8 @@ package fileserver
 import (
 	"io/fs"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -50,6 +52,14 @@ func (r *Revision) String() string {
 
 // Dir returns the root for a folder on disk.
 func Dir(folder string) Root { return Root{FS: os.DirFS(folder), Name: folder, OnDisk: true} }
+
+// Sub returns the root of a folder in this one. Only on disk can ".." lead out of it.
+func (r Root) Sub(folder string) Root {
+	if r.OnDisk {
+		return Dir(filepath.Join(r.Name, folder))
+	}
+	return Root{FS: subFS{r.FS, path.Join(".", path.Clean("/"+folder))}, Name: path.Join(r.Name, folder), Revision: r.Revision}
+}
 
 // AnyEnv is the environment whose roots serve all that have none of their own.
 // In their folder names it stands for the environment's name.

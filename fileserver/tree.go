@@ -3,6 +3,7 @@ package fileserver
 import (
 	"io"
 	"io/fs"
+	"path"
 	"syscall"
 	"time"
 )
@@ -121,3 +122,17 @@ type openNode struct {
 }
 
 func (f openNode) Stat() (fs.FileInfo, error) { return f.node, nil }
+
+// subFS is a folder of an FS. fs.Sub would open a folder to describe it, which a Tree cannot do.
+type subFS struct {
+	whole  fs.FS
+	folder string
+}
+
+func (s subFS) at(name string) string { return path.Join(s.folder, path.Clean("/"+name)) }
+
+func (s subFS) Open(name string) (fs.File, error)          { return s.whole.Open(s.at(name)) }
+func (s subFS) Stat(name string) (fs.FileInfo, error)      { return fs.Stat(s.whole, s.at(name)) }
+func (s subFS) Lstat(name string) (fs.FileInfo, error)     { return fs.Lstat(s.whole, s.at(name)) }
+func (s subFS) ReadLink(name string) (string, error)       { return fs.ReadLink(s.whole, s.at(name)) }
+func (s subFS) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(s.whole, s.at(name)) }

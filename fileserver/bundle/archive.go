@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -125,6 +126,16 @@ func (a *Archive) GitPillar(settings value.Value, only, current string) (layers 
 		}
 	}
 	return layers, nil
+}
+
+// Folder returns the copy of a folder that an external pillar reads, or of one within it.
+func (a *Archive) Folder(name string) (fileserver.Root, error) {
+	for _, m := range a.manifest.Folders {
+		if inner, err := filepath.Rel(m.Env, name); err == nil && filepath.IsLocal(inner) {
+			return a.root(m).Sub(inner), nil
+		}
+	}
+	return fileserver.Root{}, fmt.Errorf("the bundle does not hold %s, which lies outside the folders that ext_pillar names", name)
 }
 
 // folder is one root in an archive. It is a fileserver.Tree.

@@ -33,6 +33,8 @@ type manifest struct {
 	Roots []mount  `json:"roots"`
 	// Git has, for each 'git' entry of ext_pillar, its remotes by what __env__ stands for.
 	Git []map[string][]mount `json:"git,omitempty"`
+	// Folders are those that other external pillars read, with their paths as Env.
+	Folders []mount `json:"folders,omitempty"`
 }
 
 // mount puts a folder of the archive into an environment.

@@ -44,6 +44,8 @@ type Part struct {
 	Layers  []Layer
 	// Git has, for each 'git' entry of ext_pillar, its remotes by what __env__ stands for.
 	Git []map[string][]Layer
+	// Folders are those that other external pillars read, with their paths as Env.
+	Folders []Layer
 }
 
 // Layer is a root, with the entries of it to pack.
@@ -163,6 +165,9 @@ func inMemory(data []byte) func() (io.ReadCloser, error) {
 func (w *archiveWriter) addPart(part *Part) (err error) {
 	m := manifest{Version: Version, Envs: part.Envs}
 	if m.Roots, err = w.addLayers(part.Layers); err != nil {
+		return err
+	}
+	if m.Folders, err = w.addLayers(part.Folders); err != nil {
 		return err
 	}
 	for _, entry := range part.Git {

@@ -13,7 +13,8 @@ import (
 	"pinch/internal/value"
 )
 
-// Client is what the remotes of one process share.
+// Client is what the remotes of one run share. It asks each remote once, so a
+// process that wants to see new commits makes a new Client.
 type Client struct {
 	Context  context.Context
 	Log      *diag.Log
@@ -23,6 +24,7 @@ type Client struct {
 	OnSecret func(string)
 
 	repositories sync.Map
+	pillars      sync.Map
 	logged       sync.Map
 	// broken is the first damage to a cache that could not be repaired.
 	broken atomic.Pointer[error]
@@ -30,10 +32,12 @@ type Client struct {
 
 // repository returns the same one for entries that differ only in what they serve.
 func (c *Client) repository(at *address, a *access) *repository {
-	for _, secret := range []string{at.password, a.password, a.passphrase} {
-		if secret != "" {
-			c.OnSecret(secret)
-		}
+	secrets := []string{at.password, a.password, a.passphrase}
+	if at.scheme != "ssh" && at.password+a.password == "" {
+		secrets = append(secrets, at.user) // It is a token.
+	}
+	for _, secret := range secrets {
+		c.OnSecret(secret)
 	}
 	r, _ := c.repositories.LoadOrStore(fmt.Sprint(*at, *a), &repository{Client: c, at: at, access: a})
 	return r.(*repository)

@@ -5,15 +5,24 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"pinch/fileserver"
 	"pinch/internal/value"
 )
 
-// Pillar fetches and verifies the remotes of one 'git' entry of ext_pillar.
+// Pillar fetches and verifies the remotes of one 'git' entry of ext_pillar, once.
 // Unless only is "", it leaves out those of other environments. The branch
 // __env__ stands for current.
-func (c *Client) Pillar(settings value.Value, only, current string) (layers []fileserver.Layer, err error) {
+func (c *Client) Pillar(settings value.Value, only, current string) ([]fileserver.Layer, error) {
+	open, _ := c.pillars.LoadOrStore([3]string{value.Repr(settings), only, current}, sync.OnceValues(func() ([]fileserver.Layer, error) {
+		return c.openPillar(settings, only, current)
+	}))
+	layers, err := open.(func() ([]fileserver.Layer, error))()
+	return layers, cmp.Or(err, c.Err())
+}
+
+func (c *Client) openPillar(settings value.Value, only, current string) (layers []fileserver.Layer, err error) {
 	for _, item := range value.Items(settings) {
 		r, branch, err := c.pillarRemote(item)
 		if err != nil {

@@ -22,6 +22,10 @@ type view struct {
 
 func (s *snapshot) asRoot(root, mountpoint string) fileserver.Root {
 	name := s.revision.Remote + "@" + s.revision.Ref
+	// Under a pin, one run may see two commits of a ref.
+	if short := s.revision.Commit[:7]; !strings.HasPrefix(s.revision.Ref, short) {
+		name += "(" + short + ")"
+	}
 	if mountpoint != "." {
 		name += "[" + root + " at " + mountpoint + "]"
 	} else if root != "." {

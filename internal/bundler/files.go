@@ -35,7 +35,7 @@ func (b *bundler) findPrivateFiles() {
 
 // hidePillar keeps the folders of the pillar out of the states, where they could be read in the clear.
 func (b *bundler) hidePillar(pillar *bundle.Part) {
-	layers := slices.Clone(pillar.Layers)
+	layers := slices.Concat(pillar.Layers, pillar.Folders)
 	for _, entry := range pillar.Git {
 		layers = append(layers, slices.Concat(slices.Collect(maps.Values(entry))...)...)
 	}

@@ -82,6 +82,9 @@ func openBundle(flags *cli.Context, settings *config.Config, fromFlags *value.Di
 	if err != nil {
 		return nil, err
 	}
+	if keys == nil && settings.Given.Has("bundle_trusted_keys") {
+		return nil, diag.Errorf(settings.Pos("bundle_trusted_keys"), "bundle_trusted_keys names no file; remove the option to check no signature")
+	}
 	identities, err := readIdentities(filesFrom(flags, "identity", settings, "bundle_identity"))
 	if err != nil {
 		return nil, err
@@ -143,6 +146,7 @@ func readIdentities(paths []string) (identities []age.Identity, err error) {
 // mount makes the bundle the only source of states and pillar. A --pillar-root lies over its pillar.
 func (b *carried) mount(m *minion.Minion, _ *system.Host) (*fileserver.Server, error) {
 	m.PillarFiles, m.GitPillar, m.Carried = fileserver.New(b.pillar), b.pillar.GitPillar, b.Download
+	m.CarriedFolder = b.pillar.Folder
 	if b.underHostPillar {
 		m.PillarFiles = fileserver.New(mountRoots(m.Config.Opts.Dict("pillar_roots")), b.pillar)
 	}

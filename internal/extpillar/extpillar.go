@@ -35,18 +35,21 @@ func Has(name string) bool {
 // Load returns the data of one source. Its settings are keywords, a list of
 // arguments, or one argument.
 func Load(c *minion.Context, name string, settings value.Value) (*value.Dict, error) {
-	args := call.Args{Positional: value.Items(settings)}
-	if keywords, ok := settings.(*value.Dict); ok {
-		args = call.Args{Keywords: keywords}
-	}
 	var names []string
 	for _, s := range sources() {
 		if s.Name == name {
-			return s.Call(c, args)
+			return s.Call(c, argumentsOf(settings))
 		}
 		names = append(names, s.Name)
 	}
 	return nil, fmt.Errorf("the tree has no such module in _pillar, and pinch has only git, %s", strings.Join(names, ", "))
+}
+
+func argumentsOf(settings value.Value) call.Args {
+	if keywords, ok := settings.(*value.Dict); ok {
+		return call.Args{Keywords: keywords}
+	}
+	return call.Args{Positional: value.Items(settings)}
 }
 
 type commandArgs struct {

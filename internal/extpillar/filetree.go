@@ -2,6 +2,7 @@ package extpillar
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -32,12 +33,9 @@ type fileTreeArgs struct {
 
 // fileTree makes a key of each folder and file, with the file's content as its value.
 func fileTree(c *minion.Context, a *fileTreeArgs) (*value.Dict, error) {
-	roots := []string{a.Root}
-	if !filepath.IsAbs(a.Root) {
-		roots = nil
-		for _, root := range c.PillarFiles.Roots(c.Opts.Text("pillarenv")) {
-			roots = append(roots, filepath.Join(root.Name, a.Root))
-		}
+	roots, err := a.roots(c)
+	if err != nil {
+		return nil, err
 	}
 	host, err := c.Target()
 	var folders []string
@@ -50,14 +48,28 @@ func fileTree(c *minion.Context, a *fileTreeArgs) (*value.Dict, error) {
 	pillar := value.NewDict()
 	for _, root := range roots {
 		for _, folder := range append(folders, path.Join("hosts", host.ID)) {
-			err = errors.Join(err, a.read(c, filepath.Join(root, folder), pillar))
+			err = errors.Join(err, a.read(c, root.Sub(folder), pillar))
 		}
 	}
 	return pillar, err
 }
 
-func (a *fileTreeArgs) read(c *minion.Context, folder string, pillar *value.Dict) error {
-	tree := fileserver.Of("", fileserver.Dir(folder))
+func (a *fileTreeArgs) roots(c *minion.Context) (roots []fileserver.Root, err error) {
+	if filepath.IsAbs(a.Root) {
+		root, err := c.PillarFolder(a.Root)
+		return []fileserver.Root{root}, err
+	}
+	for _, root := range c.PillarFiles.Roots(c.Opts.Text("pillarenv")) {
+		if !root.OnDisk && !filepath.IsLocal(a.Root) {
+			return nil, fmt.Errorf("%s leads outside the bundle's pillar; write an absolute path", a.Root)
+		}
+		roots = append(roots, root.Sub(a.Root))
+	}
+	return roots, nil
+}
+
+func (a *fileTreeArgs) read(c *minion.Context, folder fileserver.Root, pillar *value.Dict) error {
+	tree := fileserver.Of("", folder)
 	entries, err := tree.List("", ".", a.FollowLinks)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -12,6 +12,7 @@ import (
 	"pinch/fileserver"
 	"pinch/internal/call"
 	"pinch/internal/diag"
+	"pinch/internal/glob"
 	"pinch/internal/minion"
 	"pinch/internal/nested"
 	"pinch/internal/value"
@@ -60,7 +61,11 @@ type stacker struct{ pillar, merged *value.Dict }
 
 func (s *stacker) addListed(c *minion.Context, list string) error {
 	folder, within := filepath.Dir(list), *c
-	within.Files = fileserver.Of(c.Saltenv, fileserver.Dir(folder))
+	root, err := c.PillarFolder(folder)
+	if err != nil {
+		return err
+	}
+	within.Files = fileserver.Of(c.Saltenv, root)
 	listing, err := s.render(&within, list, list)
 	if errors.Is(err, fs.ErrNotExist) && listing == nil {
 		return nil
@@ -73,7 +78,10 @@ func (s *stacker) addListed(c *minion.Context, list string) error {
 		patterns = value.Strings(items)
 	}
 	for _, pattern := range patterns {
-		paths, _ := filepath.Glob(filepath.Join(folder, strings.TrimSpace(pattern))) // A malformed pattern matches nothing.
+		paths, err := matches(c, filepath.Join(folder, strings.TrimSpace(pattern)))
+		if err != nil {
+			return err
+		}
 		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return path == folder }) {
 			if err := s.addFile(&within, list, path); err != nil {
 				return err
@@ -81,6 +89,41 @@ func (s *stacker) addListed(c *minion.Context, list string) error {
 		}
 	}
 	return nil
+}
+
+// matches is filepath.Glob, on disk or in a bundle.
+func matches(c *minion.Context, pattern string) ([]string, error) {
+	folder := pattern
+	for glob.IsPattern(folder) {
+		folder = filepath.Dir(folder)
+	}
+	root, err := c.PillarFolder(folder)
+	if err != nil {
+		return nil, err
+	}
+	rest, _ := filepath.Rel(folder, pattern)
+	// A malformed pattern matches nothing.
+	if root.OnDisk {
+		paths, _ := filepath.Glob(pattern)
+		return paths, nil
+	}
+	paths, _ := fs.Glob(root.FS, rest)
+	for i := range paths {
+		paths[i] = filepath.Join(folder, paths[i])
+	}
+	return paths, nil
+}
+
+func readFile(c *minion.Context, path string) (*diag.Source, error) {
+	root, err := c.PillarFolder(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	data, err := fs.ReadFile(root.FS, filepath.Base(path))
+	if err != nil {
+		return nil, fmt.Errorf("in %s: %w", root.Name, err)
+	}
+	return diag.Decode(path, data)
 }
 
 func (s *stacker) addFile(c *minion.Context, list, path string) error {
@@ -99,7 +142,7 @@ func (s *stacker) addFile(c *minion.Context, list, path string) error {
 
 // render returns nil if the file cannot be read.
 func (s *stacker) render(c *minion.Context, list, path string) (*diag.Source, error) {
-	source, err := diag.ReadFile(path)
+	source, err := readFile(c, path)
 	if err != nil {
 		return nil, err
 	}

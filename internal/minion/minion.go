@@ -41,6 +41,8 @@ type Minion struct {
 	GitPillar   GitPillar
 	// Carried, if set, returns the download that a bundle holds for a URL, or nil.
 	Carried func(url string) *fileserver.File
+	// CarriedFolder, if set, returns a bundle's copy of a folder that an external pillar reads.
+	CarriedFolder func(path string) (fileserver.Root, error)
 	// LoadGrains and CompilePillar come from the layers above.
 	LoadGrains    func(*Context) (*value.Dict, error)
 	CompilePillar func(c *Context, under, override *value.Dict) (*value.Dict, error)

@@ -50,7 +50,7 @@ func (k *Keyring) Load(path, passphrase string) (ssh.Signer, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := []byte(strings.TrimSpace(source.Text) + "\n")
+	text := []byte(strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source.Text)) + "\n")
 	if public, _, _, _, err := ssh.ParseAuthorizedKey(text); err == nil {
 		return k.heldByAgent(public, fmt.Errorf("%s is a public key, and no agent holds its private key", path))
 	}

@@ -118,7 +118,8 @@ func (k *Keys) SSHSigner(key ssh.PublicKey, namespace string) (string, error) {
 	}
 	refusal := fmt.Errorf("it is signed by the SSH key %s, %w", fingerprint, ErrUnknownKey)
 	for _, entry := range k.ssh {
-		if entry.authority && !(isCertified && same(certificate.SignatureKey, entry.key)) || !entry.authority && !same(involved[0], entry.key) {
+		vouches := entry.authority && isCertified && same(certificate.SignatureKey, entry.key)
+		if !vouches && (entry.authority || !same(involved[0], entry.key)) {
 			continue
 		}
 		name, err := entry.accept(certificate, namespace, k.now)
