@@ -51,7 +51,9 @@ func Install(ev *eval.Evaluator, searchPath []string) {
 	}
 }
 
-func (l *library) unary(name string, f func(a value) value) { l.all[name] = &eval.Builtin{Unary: f} }
+func (l *library) unary(name string, f func(a value) value) {
+	l.all[name] = &eval.Builtin{Unary: f, Strict: true}
+}
 
 func (l *library) binary(name string, f func(a, b value) value) {
 	l.all[name] = &eval.Builtin{Binary: f}

@@ -26,7 +26,7 @@ func (l *library) defineControl() {
 	l.unary("break", func(v value) value { return v })
 	l.unary("abort", l.abort)
 	l.unary("throw", l.throw)
-	l.unary("tryEval", l.tryEval)
+	l.all["tryEval"] = &eval.Builtin{Unary: l.tryEval}
 	l.binary("addErrorContext", l.Explain)
 	l.binary("trace", l.trace)
 	l.binary("traceVerbose", func(_, v value) value { return v })

@@ -7,7 +7,13 @@ func (c *compiler) call(e *syntax.Call, s *scope) *node {
 	switch len(args) {
 	case 1:
 		a := args[0]
-		return &node{run: func(e *env) Value { return ev.call(at, function(e), a.delay(e)) }}
+		return &node{run: func(e *env) Value {
+			f := function(e)
+			if a.kind == computed && isStrict(f) {
+				return ev.call(at, f, a.run(e))
+			}
+			return ev.call(at, f, a.delay(e))
+		}}
 	case 2:
 		a, b := args[0], args[1]
 		return &node{run: func(e *env) Value { return ev.call(at, function(e), a.delay(e), b.delay(e)) }}
@@ -19,6 +25,17 @@ func (c *compiler) call(e *syntax.Call, s *scope) *node {
 		}
 		return ev.call(at, function(e), values...)
 	}}
+}
+
+// isStrict reports whether a function forces its argument at once, so that a thunk would be wasted.
+func isStrict(f Value) bool {
+	switch f := f.(type) {
+	case *Closure:
+		return f.lambda.hasPattern
+	case *Builtin:
+		return f.Strict
+	}
+	return false
 }
 
 // Call applies a function to one argument after another, and forces the result.

@@ -59,6 +59,14 @@ func (ev *Evaluator) Compile(unit *Unit) func() Value {
 	return func() Value { return run(nil) }
 }
 
+// A large program, such as the module system of nixpkgs, makes values so fast
+// that collecting a small heap takes a third of its time. The ballast is never
+// touched, so it takes no memory, but it makes the collector wait longer.
+const (
+	largeProgram = 100 << 10
+	ballastSize  = 16 << 20
+)
+
 func (ev *Evaluator) compile(unit *Unit, s *scope) code {
 	size := len(unit.Source.Text) + 1
 	if int64(ev.nextPos)+int64(size) > math.MaxUint32 {
@@ -66,6 +74,9 @@ func (ev *Evaluator) compile(unit *Unit, s *scope) code {
 	}
 	unit.base, ev.units = ev.nextPos, append(ev.units, unit)
 	ev.nextPos += Pos(size)
+	if ev.ballast == nil && ev.nextPos > largeProgram {
+		ev.ballast = make([]byte, ballastSize)
+	}
 	c := &compiler{ev: ev, unit: unit}
 	tree, err := syntax.Parse(unit.Source.Text)
 	if fault, ok := errors.AsType[*syntax.Error](err); ok {

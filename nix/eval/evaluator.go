@@ -42,6 +42,7 @@ type Evaluator struct {
 
 	units   []*Unit
 	nextPos Pos
+	ballast []byte
 	imports map[Path]Value
 	copies  map[Path]*String
 	texts   map[string]string

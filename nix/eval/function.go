@@ -110,12 +110,14 @@ func (ev *Evaluator) refuseExtra(l *lambda, given *Attrs) {
 	}
 }
 
-// Builtin is a function written in Go. One of its fields is set, by its number
+// Builtin is a function written in Go. One of its functions is set, by its number
 // of arguments. Those may be thunks, and so may its result.
 type Builtin struct {
 	Unary   func(a Value) Value
 	Binary  func(a, b Value) Value
 	Ternary func(a, b, c Value) Value
+	// Strict says that Unary may be given its argument already evaluated.
+	Strict bool
 }
 
 func (*Builtin) TypeOf() string { return "lambda" }
