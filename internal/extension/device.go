@@ -32,12 +32,15 @@ func (d *device) connected() bool { return d.life.Load() != 0 }
 
 // disguise replaces the facts that describe this host and not the device.
 func (*device) disguise(grains *value.Dict) {
-	for name := range strings.FieldsSeq("os os_family osfullname osrelease osarch osfinger kernel kernelrelease kernelversion") {
+	for name := range strings.FieldsSeq("os os_family osfullname osrelease kernel kernelrelease kernelversion") {
 		grains.Set(name, value.String("proxy"))
 	}
 	grains.Set("osfinger", value.String("proxy-proxy")).Set("osrelease_info", value.Tuple{value.String("proxy")})
-	for name := range strings.FieldsSeq("oscodename osmajorrelease init systemd") {
-		grains.Delete(name)
+	grains.Set("osarch", grains.Get("cpuarch")).Set("mem_total", value.Int(0)).Set("locale_info", value.NewDict())
+	for name := range strings.FieldsSeq("oscodename osmajorrelease lsb_distrib_id lsb_distrib_release lsb_distrib_codename init systemd " +
+		"host localhost domain fqdn fqdn_ip4 fqdn_ip6 ipv4 ipv6 ip_interfaces ip4_interfaces ip6_interfaces " +
+		"cpu_model cpu_flags num_cpus swap_total server_id") {
+		grains.Set(name, nil).Delete(name) // Deleting a lazy grain would compute it.
 	}
 }
 

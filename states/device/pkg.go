@@ -74,10 +74,25 @@ func (g goal) unmet(c *state.Context) (names []string, listed *value.Dict, err e
 // change makes one call for each package, spelled both ways: modules read either name or pkgs.
 func (g goal) change(c *state.Context, name string) (value.Value, error) {
 	offered := g.Options.Clone().Set("pkgs", value.StringList(name))
-	if version := g.packages.Get(name); !value.IsNone(version) {
+	if version := g.packages.Get(name); g.present {
 		offered.Set("version", version).Set("pkgs", value.NewList(value.NewDict().Set(name, version)))
 	}
 	return ask(c, g.function, name, offered)
+}
+
+// outcome returns what a dry run gives as a package's new version.
+func (g goal) outcome(c *state.Context, name string) value.Value {
+	if !g.present {
+		return value.String("removed")
+	}
+	version := g.packages.Get(name)
+	if value.IsNone(version) && c.Resolve("pkg.latest_version") == nil {
+		version, _ = ask(c, "pkg.latest_version", name, nil) // The word below does as well.
+	}
+	if !value.Truth(version) {
+		return value.String("installed")
+	}
+	return version
 }
 
 // reach takes the comments for no change, a pending one, a done one and a failed one.
@@ -88,7 +103,7 @@ func (g goal) reach(c *state.Context, already string, pending, done, failed func
 	}
 	predicted := value.NewDict()
 	for _, name := range names {
-		predicted.Set(name, state.OldNew(value.String(before.Text(name)), value.String(choose(g.present, "installed", "removed"))))
+		predicted.Set(name, state.OldNew(value.String(""), g.outcome(c, name)))
 	}
 	list := strings.Join(names, ", ")
 	return c.Change(state.Change{Comment: pending(list), Changes: predicted, Expect: state.NothingNew, Apply: func(system.Writer) (state.Result, error) {

@@ -30,8 +30,9 @@ type serviceArgs struct {
 
 // toggle is one fact about a service that a function reports, and another sets.
 type toggle struct {
-	question, action                 string
-	want                             bool
+	question, action string
+	// want is the answer to reach, and reported what the changes then say.
+	want, reported                   bool
 	already, pending, done, unheeded string
 }
 
@@ -50,14 +51,14 @@ func (t toggle) set(c *state.Context, name string) (state.Result, error) {
 		if ok, err := holds(); !ok || err != nil {
 			return state.Fail("%s", t.unheeded), err
 		}
-		return state.Done("%s", t.done).With(value.NewDict().Set(name, value.True)), nil
+		return state.Done("%s", t.done).With(value.NewDict().Set(name, value.Bool(t.reported))), nil
 	}})
 }
 
 func keep(run bool) func(*state.Context, *serviceArgs) (state.Result, error) {
 	return func(c *state.Context, a *serviceArgs) (result state.Result, _ error) {
 		running := toggle{
-			question: "service.status", action: choose(run, "service.start", "service.stop"), want: run,
+			question: "service.status", action: choose(run, "service.start", "service.stop"), want: run, reported: run,
 			already:  "The service " + a.Name + " is already " + choose(run, "running", "dead"),
 			pending:  "Service " + a.Name + " is set to " + choose(run, "start", "be killed"),
 			done:     choose(run, "Started service "+a.Name, "Service "+a.Name+" was killed"),
@@ -74,7 +75,7 @@ func atBoot(enable bool) func(*state.Context, *bootArgs) (state.Result, error) {
 	return func(c *state.Context, a *bootArgs) (state.Result, error) {
 		verb, service := choose(enable, "enable", "disable"), "Service "+a.Name
 		return toggle{
-			question: "service.enabled", action: "service." + verb, want: enable,
+			question: "service.enabled", action: "service." + verb, want: enable, reported: true,
 			already: service + " is already " + verb + "d", pending: service + " set to be " + verb + "d",
 			done: service + " has been " + verb + "d", unheeded: service + " failed to " + verb,
 		}.set(c, a.Name)
