@@ -36,6 +36,10 @@ func callFunction(flags *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	return runAndShow(c, flags, line)
+}
+
+func runAndShow(c *minion.Context, flags *cli.Context, line []string) error {
 	destination, err := openOutput(flags)
 	if err != nil {
 		return errors.Join(err, c.Host.Close())

@@ -22,7 +22,7 @@ type command struct {
 }
 
 func subcommands() []command {
-	return []command{checkCommand(), bundleCommand(), agentCommand()}
+	return []command{checkCommand(), bundleCommand(), minionCommand(), agentCommand()}
 }
 
 func callCommand() command {

@@ -63,7 +63,7 @@ func (c *Config) check(log *diag.Log) error {
 	if env := c.Given.Get("environment"); env != nil && !c.Given.Has("saltenv") {
 		c.Opts.Set("saltenv", env)
 	}
-	for _, name := range []string{"file_roots", "pillar_roots", "grains", "nodegroups"} {
+	for _, name := range []string{"file_roots", "pillar_roots", "grains", "nodegroups", "pillar_override"} {
 		if v := c.Opts.Get(name); !value.IsNone(v) && c.Opts.Dict(name) == nil {
 			faults = append(faults, diag.Errorf(c.Pos(name), "%s must be a dictionary, not %s", name, v.TypeName()))
 		}

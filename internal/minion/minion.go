@@ -86,7 +86,8 @@ type lazyPillar struct {
 
 // NewContext returns the context of a call from the command line.
 func (m *Minion) NewContext(host *system.Host, files *fileserver.Server) *Context {
-	return &Context{Minion: m, Host: host, Files: files, Saltenv: m.Config.Saltenv(), Opts: m.Config.Opts, pillar: &lazyPillar{under: m.Config.Given.Dict("pillar")}}
+	pillar := &lazyPillar{under: m.Config.Given.Dict("pillar"), override: m.Config.Given.Dict("pillar_override")}
+	return &Context{Minion: m, Host: host, Files: files, Saltenv: m.Config.Saltenv(), Opts: m.Config.Opts, pillar: pillar}
 }
 
 // SetRetcode reports that the call failed although it returns a value.

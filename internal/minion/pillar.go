@@ -51,7 +51,7 @@ func (c *Context) WithPillarOf(saltenv string, pillarenv value.Value, override *
 	// salt-call compiles the new pillar over the one that it started with. That
 	// one may fail for want of the override.
 	under, _ := c.Pillar()
-	within.pillar = &lazyPillar{under: under, override: override}
+	within.pillar = &lazyPillar{under: under, override: nested.Update(c.Config.Given.Dict("pillar_override").DeepCopy(), override, false)}
 	if pillarenv != nil {
 		within.Opts = c.Opts.Clone().Set("pillarenv", pillarenv)
 	}

@@ -109,7 +109,7 @@ func (s *Scenario) parseHeader(words []string) error {
 		s.Needs = append(s.Needs, words[1:]...)
 	case name == "systemd" && s.OnHost:
 		s.HostOptions = append(s.HostOptions, "--systemd")
-	case slices.Contains([]string{"suite", "install", "offer"}, name) && s.OnHost:
+	case slices.Contains([]string{"suite", "install", "offer", "conda", "folder"}, name) && s.OnHost:
 		s.HostOptions = append(s.HostOptions, "--"+name, rest)
 	default:
 		return fmt.Errorf("%s is not a header for this kind of scenario", strings.Join(words, " "))

@@ -48,6 +48,15 @@ image() {
 # repository SUITE PACKAGES prints an apt repository of them and all that they bring along.
 repository() { cached "$cache/$1/repository-$(digest "$2")" build_repository "$1" "$2"; }
 
+# conda_program NAME prints a folder that has bin/NAME.
+conda_program() { cached "$cache/conda/$1" build_conda "$1"; }
+
+build_conda() {
+  command -v micromamba || die "micromamba is not installed"
+  rmdir "$1"
+  micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2"
+}
+
 build_base() {
   local root=$1 suite=$2 mirror
   command -v debootstrap || die "debootstrap is not installed"
