@@ -59,16 +59,19 @@ type Func[C, R any] struct {
 	run func(C, Args) (R, error)
 }
 
-// Declare makes a Func of fn, whose argument struct A declares its parameters.
-func Declare[C, A, R any](name, doc string, fn func(C, *A) (R, error)) *Func[C, R] {
-	signature := sync.OnceValue(func() *Signature { return signatureOf(name, reflect.TypeFor[A]()) })
+// Declare makes a Func of fn. A points to the struct that declares its parameters.
+//
+// A is the pointer, here and in what wraps this, because Go compiles one copy for
+// all pointers but one for each struct. Those would add megabytes to the binary.
+func Declare[C, A, R any](name, doc string, fn func(C, A) (R, error)) *Func[C, R] {
+	signature := sync.OnceValue(func() *Signature { return signatureOf(name, reflect.TypeFor[A]().Elem()) })
 	run := func(c C, args Args) (R, error) {
-		var bound A
-		if err := signature().bind(reflect.ValueOf(&bound).Elem(), args); err != nil {
+		bound := reflect.New(signature().defaults.Type())
+		if err := signature().bind(bound.Elem(), args); err != nil {
 			var none R
 			return none, err
 		}
-		return fn(c, &bound)
+		return fn(c, bound.Interface().(A))
 	}
 	return &Func[C, R]{Name: name, Doc: doc, Signature: signature, run: run}
 }

@@ -18,8 +18,8 @@ type Editable interface {
 }
 
 // DeclareEdit makes a function that opens something, uses it, and saves it if it changed.
-func DeclareEdit[E Editable, A any](name, doc string, open func(*Context, *A) (E, error), use func(E, *A) (value.Value, error)) *Function {
-	return call.Declare(name, doc, func(c *Context, a *A) (value.Value, error) {
+func DeclareEdit[E Editable, A any](name, doc string, open func(*Context, A) (E, error), use func(E, A) (value.Value, error)) *Function {
+	return call.Declare(name, doc, func(c *Context, a A) (value.Value, error) {
 		opened, err := open(c, a)
 		if err != nil {
 			return nil, err

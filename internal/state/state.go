@@ -51,18 +51,18 @@ type Function struct {
 // Declare makes a state function. The engine keeps the arguments that all
 // states share (requisites, onlyif, order and so on) to itself, unless the
 // struct A declares them. A state that declares check_cmd runs it itself.
-func Declare[A any](name, doc string, fn func(*Context, *A) (Result, error)) *Function {
+func Declare[A any](name, doc string, fn func(*Context, A) (Result, error)) *Function {
 	return &Function{Func: call.Declare(name, doc, fn)}
 }
 
 // DeclareWatched makes a state function that reacts to "watch".
-func DeclareWatched[A any](name, doc string, fn, watch func(*Context, *A) (Result, error)) *Function {
+func DeclareWatched[A any](name, doc string, fn, watch func(*Context, A) (Result, error)) *Function {
 	return &Function{Func: call.Declare(name, doc, fn), Watch: call.Declare(name, doc, watch)}
 }
 
 // Verified sets the function's Verify.
-func Verified[A any](f *Function, verify func(*Context, *A) error) *Function {
-	declared := call.Declare(f.Name, "", func(c *Context, a *A) (struct{}, error) { return struct{}{}, verify(c, a) })
+func Verified[A any](f *Function, verify func(*Context, A) error) *Function {
+	declared := call.Declare(f.Name, "", func(c *Context, a A) (struct{}, error) { return struct{}{}, verify(c, a) })
 	f.Verify = func(c *Context, args call.Args) error {
 		_, err := declared.Call(c, args)
 		return err

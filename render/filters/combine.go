@@ -22,8 +22,8 @@ func combiningFilters() []*jinja.Filter {
 }
 
 // itemsFilter is a dataFilter on the items of anything that can be looped over.
-func itemsFilter[A any](name, doc string, fn func(*jinja.State, []value.Value, *A) (value.Value, error)) *jinja.Filter {
-	return dataFilter(name, doc, func(s *jinja.State, v value.Value, args *A) (value.Value, error) {
+func itemsFilter[A any](name, doc string, fn func(*jinja.State, []value.Value, A) (value.Value, error)) *jinja.Filter {
+	return dataFilter(name, doc, func(s *jinja.State, v value.Value, args A) (value.Value, error) {
 		items, err := jinja.Items(v)
 		if err != nil {
 			return nil, err

@@ -51,8 +51,8 @@ func hashingFilters() []*jinja.Filter {
 }
 
 // binaryFilter declares a filter on text or bytes.
-func binaryFilter[A any](name, doc string, fn func(data string, args *A) (value.Value, error)) *jinja.Filter {
-	return jinja.NewFilter(name, doc, func(_ *jinja.State, v value.Value, args *A) (value.Value, error) {
+func binaryFilter[A any](name, doc string, fn func(data string, args A) (value.Value, error)) *jinja.Filter {
+	return jinja.NewFilter(name, doc, func(_ *jinja.State, v value.Value, args A) (value.Value, error) {
 		if data, ok := v.(value.Bytes); ok {
 			v = value.String(data)
 		}

@@ -30,8 +30,8 @@ func serializerFilters() []*jinja.Filter {
 
 // dataFilter declares a filter whose result is undefined if any part of its
 // input is, so that "default" can follow it.
-func dataFilter[A any](name, doc string, fn func(*jinja.State, value.Value, *A) (value.Value, error)) *jinja.Filter {
-	return jinja.NewFilter(name, doc, func(s *jinja.State, v value.Value, args *A) (value.Value, error) {
+func dataFilter[A any](name, doc string, fn func(*jinja.State, value.Value, A) (value.Value, error)) *jinja.Filter {
+	return jinja.NewFilter(name, doc, func(s *jinja.State, v value.Value, args A) (value.Value, error) {
 		if !jinja.Is[value.String](v) {
 			if err := jinja.CheckPrintable(v); err != nil {
 				return nil, err

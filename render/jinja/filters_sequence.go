@@ -11,8 +11,8 @@ import (
 )
 
 // ListFilter declares a filter on the items of anything that can be looped over.
-func ListFilter[A any](name, doc string, fn func(s *State, items []value.Value, args *A) (value.Value, error)) *Filter {
-	return NewFilter(name, doc, func(s *State, v value.Value, args *A) (value.Value, error) {
+func ListFilter[A any](name, doc string, fn func(s *State, items []value.Value, args A) (value.Value, error)) *Filter {
+	return NewFilter(name, doc, func(s *State, v value.Value, args A) (value.Value, error) {
 		items, err := Items(v)
 		if err != nil {
 			return nil, err

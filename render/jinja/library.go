@@ -63,12 +63,12 @@ type Filter struct {
 }
 
 // NewFilter declares a filter with the argument struct A, which fn must not change.
-func NewFilter[A any](name, doc string, fn func(s *State, v value.Value, args *A) (value.Value, error)) *Filter {
-	binder := call.Declare(name, doc, func(_ struct{}, args *A) (any, error) { return args, nil })
+func NewFilter[A any](name, doc string, fn func(s *State, v value.Value, args A) (value.Value, error)) *Filter {
+	binder := call.Declare(name, doc, func(_ struct{}, args A) (any, error) { return args, nil })
 	return &Filter{
 		Declaration: binder.Declaration(),
 		bind:        func(args call.Args) (any, error) { return binder.Call(struct{}{}, args) },
-		run:         func(s *State, v value.Value, bound any) (value.Value, error) { return fn(s, v, bound.(*A)) },
+		run:         func(s *State, v value.Value, bound any) (value.Value, error) { return fn(s, v, bound.(A)) },
 	}
 }
 
@@ -153,7 +153,7 @@ type Function struct {
 }
 
 // NewFunction declares a global function with the argument struct A.
-func NewFunction[A any](name, doc string, fn func(s *State, args *A) (value.Value, error)) *Function {
+func NewFunction[A any](name, doc string, fn func(s *State, args A) (value.Value, error)) *Function {
 	return &Function{call.Declare(name, doc, fn)}
 }
 

@@ -32,8 +32,8 @@ func Functions() []*minion.Function {
 	}
 }
 
-func declare[A any](name, doc string, use func(aliases.File, *A) (value.Value, error)) *minion.Function {
-	open := func(c *minion.Context, _ *A) (aliases.File, error) { return aliases.Open(c.Host, c.Option) }
+func declare[A any](name, doc string, use func(aliases.File, A) (value.Value, error)) *minion.Function {
+	open := func(c *minion.Context, _ A) (aliases.File, error) { return aliases.Open(c.Host, c.Option) }
 	return minion.DeclareEdit(name, doc, open, use)
 }
 

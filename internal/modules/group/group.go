@@ -69,8 +69,8 @@ type (
 	}
 )
 
-func changer[A any](name, doc string, change func(system.Writer, *A) error) *minion.Function {
-	return call.Declare(name, doc, func(c *minion.Context, a *A) (value.Value, error) {
+func changer[A any](name, doc string, change func(system.Writer, A) error) *minion.Function {
+	return call.Declare(name, doc, func(c *minion.Context, a A) (value.Value, error) {
 		return c.Attempt(func(w system.Writer) error { return change(w, a) })
 	})
 }

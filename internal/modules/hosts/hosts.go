@@ -37,8 +37,8 @@ func Functions() []*minion.Function {
 	}
 }
 
-func declare[A any](name, doc string, use func(hosts.File, *A) (value.Value, error)) *minion.Function {
-	open := func(c *minion.Context, _ *A) (hosts.File, error) { return hosts.Open(c.Host, c.Option) }
+func declare[A any](name, doc string, use func(hosts.File, A) (value.Value, error)) *minion.Function {
+	open := func(c *minion.Context, _ A) (hosts.File, error) { return hosts.Open(c.Host, c.Option) }
 	return minion.DeclareEdit(name, doc, open, use)
 }
 

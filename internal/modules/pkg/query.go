@@ -40,8 +40,8 @@ type session struct {
 	*packages.System
 }
 
-func declare[A any](name, doc string, fn func(session, *A) (value.Value, error)) *minion.Function {
-	return call.Declare(name, doc, func(c *minion.Context, a *A) (value.Value, error) {
+func declare[A any](name, doc string, fn func(session, A) (value.Value, error)) *minion.Function {
+	return call.Declare(name, doc, func(c *minion.Context, a A) (value.Value, error) {
 		manager, err := packages.Open(c.Host, c.Config.Opts)
 		if err != nil {
 			return nil, err
