@@ -24,7 +24,7 @@ var layers = [][]string{
 	},
 	{"fileserver", "render", "internal/system", "internal/config", "internal/grains", "internal/output", "internal/sshclient", "internal/trust", "internal/binaries"},
 	{"internal"}, // the context of a call, and what states and functions share
-	{"converge", "internal/extension", "internal/modules"},
+	{"converge", "internal/watch", "internal/extension", "internal/modules"},
 	{"states"},
 	{"internal/cli", "internal/scenario", "."},
 }

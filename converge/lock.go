@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -51,16 +52,29 @@ func Lock(h *system.Host, rootDir string, wait bool) (release func(), err error)
 	}
 }
 
+// lockPaths are in order of preference. TMPDIR is the last resort, since it can differ between two runs of one user.
+func lockPaths(rootDir string) []string {
+	ours, name := "pinch-"+strconv.Itoa(os.Geteuid()), fmt.Sprintf("%.8x.lock", sha256.Sum256([]byte(rootDir)))
+	return []string{filepath.Join(rootDir, "run", ours+".lock"), filepath.Join("/tmp", ours, name), filepath.Join(os.TempDir(), ours, name)}
+}
+
+// Running reports whether a run is under way. It does not try the lock, which could make a starting run fail.
+func Running(rootDir string) bool {
+	return slices.ContainsFunc(lockPaths(rootDir), func(path string) bool {
+		holder, _ := os.ReadFile(path)
+		pid, err := strconv.Atoi(strings.TrimSpace(string(holder)))
+		return err == nil && syscall.Kill(pid, 0) == nil
+	})
+}
+
 func tryLock(rootDir string) (unlock func(), err error) {
-	user := strconv.Itoa(os.Geteuid())
-	unlock, err = lockFile(filepath.Join(rootDir, "run", "pinch-"+user+".lock"), 0o755)
+	paths := lockPaths(rootDir)
+	unlock, err = lockFile(paths[0], 0o755)
 	if _, busy := errors.AsType[*BusyError](err); err == nil || busy {
 		return unlock, err
 	}
-	// TMPDIR is the last resort, since it can differ between two runs of one user.
-	for _, temporary := range []string{"/tmp", os.TempDir()} {
-		name := fmt.Sprintf("%.8x.lock", sha256.Sum256([]byte(rootDir)))
-		unlock, other := lockFile(filepath.Join(temporary, "pinch-"+user, name), 0o700)
+	for _, path := range paths[1:] {
+		unlock, other := lockFile(path, 0o700)
 		if _, busy := errors.AsType[*BusyError](other); other == nil || busy {
 			return unlock, other
 		}

@@ -1,11 +1,14 @@
 package converge
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
 
+	"pinch/internal/event"
 	"pinch/internal/state"
+	"pinch/internal/value"
 )
 
 // slowState is how long a state may run before its progress line says that it has started.
@@ -47,4 +50,19 @@ func (o *outcome) verdict() string {
 		return "skipped"
 	}
 	return "unchanged"
+}
+
+// fireEvent tells "pinch watch" the result of a state that has "fire_event".
+func (r *runner) fireEvent(o *outcome) {
+	name := o.chunk.Args.Get("fire_event")
+	if !value.Truth(name) || r.isDry() {
+		return
+	}
+	if name == value.Value(value.True) {
+		name = value.String(o.chunk.shownName())
+	}
+	_, result, _ := Report{o}.Value(r.c.Secrets).Only()
+	if err := event.Report(r.c, "salt/state_result/"+r.c.Config.ID()+"/"+value.Str(name), result.(*value.Dict)); err != nil && !errors.Is(err, event.ErrNobody) {
+		r.log.Warnf("%s: the event is not sent: %v", o.chunk.ID, err)
+	}
 }

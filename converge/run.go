@@ -177,6 +177,7 @@ func (r *runner) finish(o *outcome) {
 	}
 	o.log(r.log)
 	r.announceEnd(o)
+	r.fireEvent(o)
 }
 
 // probe tries the target of a prereq. If the target's own requisites hold it

@@ -28,3 +28,9 @@ func nixStage(r *Renderer, scope *Scope, t *Template, in product, _ string) (pro
 	document, err := r.Nix(request)
 	return product{data: document}, err
 }
+
+// ShareNix makes r use another renderer's evaluator, which so stays warm from one run to the next.
+func (r *Renderer) ShareNix(other *Renderer) {
+	r.nix = other.nix
+	r.nix.Forget()
+}

@@ -23,7 +23,7 @@ type Renderer struct {
 	templates cache[templateKey, *jinja.Template]
 	data      cache[dataKey, value.Value]
 	keys      cache[keysKey, *secret.Keys]
-	nix       nixsls.Pool
+	nix       *nixsls.Pool
 	library   func() *jinja.Library
 	// OnSecret hears each text that is decrypted, so that output can mask it.
 	OnSecret func(text string)
@@ -31,7 +31,7 @@ type Renderer struct {
 
 // New returns a renderer with nothing parsed yet.
 func New() *Renderer {
-	return &Renderer{library: sync.OnceValue(filters.Library), OnSecret: func(string) {}}
+	return &Renderer{nix: &nixsls.Pool{}, library: sync.OnceValue(filters.Library), OnSecret: func(string) {}}
 }
 
 // Scope is the world that a template sees.

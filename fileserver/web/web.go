@@ -65,7 +65,7 @@ func Redact(address string) string {
 // Do sends a request and follows redirects. Any status is an answer. The
 // caller closes the body.
 func Do(ctx context.Context, opts *value.Dict, r Request) (*http.Response, error) {
-	secure, err := tlsConfig(opts, r)
+	secure, err := TLSConfig(opts, r)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +152,8 @@ func proxy(opts *value.Dict, chosen string) func(*http.Request) (*url.URL, error
 	}
 }
 
-func tlsConfig(opts *value.Dict, r Request) (*tls.Config, error) {
+// TLSConfig returns the certificates that a request trusts and shows.
+func TLSConfig(opts *value.Dict, r Request) (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: r.Insecure} //nolint:gosec // The tree asked for it.
 	if bundle := cmp.Or(r.CABundle, opts.Text("ca_bundle")); bundle != "" {
 		certificates, err := os.ReadFile(bundle)

@@ -31,6 +31,20 @@ type Args struct {
 	Keywords *value.Dict
 }
 
+// Mixed reads arguments as configuration files write them: a dict of keywords,
+// or a list in which each dict holds keywords and any other item is positional.
+func Mixed(written value.Value) Args {
+	args := Args{Keywords: value.NewDict()}
+	for _, item := range value.Items(written) {
+		if keywords, ok := item.(*value.Dict); ok {
+			args.Keywords.Update(keywords)
+		} else {
+			args.Positional = append(args.Positional, item)
+		}
+	}
+	return args
+}
+
 // Callable is the ability of a value to be called from a template.
 type Callable interface {
 	value.Value

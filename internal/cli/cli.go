@@ -47,16 +47,18 @@ func Main(argv []string) (code int) {
 			code = exitInternal
 		}
 	}()
-	tuneCollector()
-	ctx := watchSignals()
 	chosen, words := chooseCommand(program, argv[1:])
+	if !chosen.daemon {
+		tuneCollector()
+	}
+	ctx := watchSignals(!chosen.daemon)
 	app := chosen.app(program)
 	ordered, err := flagsFirst(app.Flags, words)
 	if err == nil {
 		err = app.RunContext(ctx, append([]string{program}, ordered...))
 	}
 	code = report(program, err)
-	if stop, interrupted := errors.AsType[interruption](context.Cause(ctx)); interrupted {
+	if stop, interrupted := errors.AsType[interruption](context.Cause(ctx)); interrupted && !chosen.daemon {
 		return stop.exitCode()
 	}
 	return code
@@ -91,11 +93,11 @@ func (i interruption) exitCode() int { return 128 + int(i) }
 
 // watchSignals returns a context that the first signal ends, so that the run
 // can stop its children and report. A second one exits at once.
-func watchSignals() context.Context {
+func watchSignals(hangUpToo bool) context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	stops := make(chan os.Signal, 2)
 	signal.Notify(stops, syscall.SIGTERM, syscall.SIGINT)
-	if !signal.Ignored(syscall.SIGHUP) {
+	if hangUpToo && !signal.Ignored(syscall.SIGHUP) {
 		signal.Notify(stops, syscall.SIGHUP)
 	}
 	// A closed output pipe must not end a run half way.

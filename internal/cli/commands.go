@@ -17,12 +17,14 @@ type command struct {
 	// program, if set, is a name of the executable that chooses it too.
 	program            string
 	arguments, summary string
-	flags              func() []cli.Flag
-	run                func(*cli.Context) error
+	// daemon says that a signal is its normal end, and that it handles SIGHUP itself.
+	daemon bool
+	flags  func() []cli.Flag
+	run    func(*cli.Context) error
 }
 
 func subcommands() []command {
-	return []command{checkCommand(), bundleCommand(), minionCommand(), agentCommand()}
+	return []command{checkCommand(), bundleCommand(), watchCommand(), minionCommand(), agentCommand()}
 }
 
 func callCommand() command {

@@ -16,6 +16,7 @@ import (
 	diskmod "pinch/internal/modules/disk"
 	dnsutilmod "pinch/internal/modules/dnsutil"
 	environmod "pinch/internal/modules/environ"
+	eventmod "pinch/internal/modules/event"
 	filemod "pinch/internal/modules/file"
 	fileservermod "pinch/internal/modules/fileserver"
 	gitmod "pinch/internal/modules/git"
@@ -40,6 +41,7 @@ import (
 	randommod "pinch/internal/modules/random"
 	saltutilmod "pinch/internal/modules/saltutil"
 	saltversionmod "pinch/internal/modules/saltversion"
+	schedulemod "pinch/internal/modules/schedule"
 	sdbmod "pinch/internal/modules/sdb"
 	selinuxmod "pinch/internal/modules/selinux"
 	servicemod "pinch/internal/modules/service"
@@ -62,6 +64,7 @@ import (
 	"pinch/states/cron"
 	"pinch/states/debconf"
 	"pinch/states/environ"
+	"pinch/states/event"
 	"pinch/states/file"
 	"pinch/states/git"
 	"pinch/states/grains"
@@ -78,6 +81,7 @@ import (
 	"pinch/states/pkg"
 	"pinch/states/pkgrepo"
 	"pinch/states/saltutil"
+	"pinch/states/schedule"
 	"pinch/states/selinux"
 	"pinch/states/service"
 	"pinch/states/sshauth"
@@ -98,6 +102,7 @@ func stateModules() map[string]func() []*state.Function {
 		"cron":            cron.Functions,
 		"debconf":         debconf.Functions,
 		"environ":         environ.Functions,
+		"event":           event.Functions,
 		"file":            file.Functions,
 		"git":             git.Functions,
 		"grains":          grains.Functions,
@@ -114,6 +119,7 @@ func stateModules() map[string]func() []*state.Function {
 		"pkg":             pkg.Functions,
 		"pkgrepo":         pkgrepo.Functions,
 		"saltutil":        saltutil.Functions,
+		"schedule":        schedule.Functions,
 		"selinux":         selinux.Functions,
 		"service":         service.Functions,
 		"ssh_auth":        sshauth.Functions,
@@ -140,6 +146,7 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"disk":         diskmod.Functions,
 		"dnsutil":      dnsutilmod.Functions,
 		"environ":      environmod.Functions,
+		"event":        eventmod.Functions,
 		"file":         filemod.Functions,
 		"fileserver":   fileservermod.Functions,
 		"git":          gitmod.Functions,
@@ -164,6 +171,7 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"random":       randommod.Functions,
 		"salt_version": saltversionmod.Functions,
 		"saltutil":     saltutilmod.Functions,
+		"schedule":     schedulemod.Functions,
 		"sdb":          sdbmod.Functions,
 		"selinux":      selinuxmod.Functions,
 		"service":      servicemod.Functions,

@@ -22,6 +22,26 @@ import (
 
 // setUp reads the configuration and the grains. The caller closes the host.
 func setUp(flags *cli.Context) (*minion.Context, error) {
+	b, err := readBasis(flags)
+	if err != nil {
+		return nil, err
+	}
+	c, err := assemble(b.host, b.settings, b.secrets, b.mount)
+	if err != nil {
+		return nil, err
+	}
+	return c, storeID(b.host, b.settings, flags.IsSet("id"))
+}
+
+// basis is what the flags and the configuration files decide.
+type basis struct {
+	host     *system.Host
+	settings *config.Config
+	secrets  *mask.Secrets
+	mount    mounter
+}
+
+func readBasis(flags *cli.Context) (*basis, error) {
 	options, err := optionsFrom(flags)
 	if err != nil {
 		return nil, err
@@ -45,11 +65,7 @@ func setUp(flags *cli.Context) (*minion.Context, error) {
 	} else if carried != nil {
 		mount = carried.mount
 	}
-	c, err := assemble(host, settings, secrets, mount)
-	if err != nil {
-		return nil, err
-	}
-	return c, storeID(host, settings, flags.IsSet("id"))
+	return &basis{host, settings, secrets, mount}, nil
 }
 
 func newSecrets(settings *config.Config) *mask.Secrets {

@@ -79,6 +79,13 @@ func (s *Secrets) addByKey(v value.Value, secret bool, seen map[value.Value]bool
 }
 
 // namesASecret looks at the key's end, so that "password_file" is none.
+// HoldsASecret reports whether AddByKey would find a secret in an entry of data.
+func HoldsASecret(key string, data *value.Dict) bool {
+	var found Secrets
+	found.AddByKey(value.NewDict().Set(key, data.Get(key)))
+	return len(found.known) > 0
+}
+
 func namesASecret(key string) bool {
 	key = strings.TrimSuffix(strings.ToLower(key), "s")
 	return slices.ContainsFunc([]string{"password", "passwd", "passphrase", "secret", "token", "secret_key", "api_key", "apikey"},

@@ -13,3 +13,10 @@ func (c *Context) Option(name, fallback string) (string, error) {
 	}
 	return fallback, err
 }
+
+// Merged returns a dictionary, such as "mine_functions", to which the pillar,
+// the grains and the configuration may all add. Of an entry, the last of those wins.
+func (c *Context) Merged(name string) (*value.Dict, error) {
+	pillar, err := c.Pillar()
+	return pillar.Dict(name).Clone().Update(c.Grains.Dict(name)).Update(c.Opts.Dict(name)), err
+}

@@ -34,6 +34,8 @@ type Host struct {
 	Umask fs.FileMode
 	// Runas is the user for commands that name none, or "".
 	Runas string
+	// Env holds NAME=value settings for every child process.
+	Env []string
 	// Unbooted says that the running kernel is not this host's, as under
 	// --chroot. Its settings are then only written down for the boot.
 	Unbooted bool
@@ -44,29 +46,33 @@ type Host struct {
 }
 
 type shared struct {
-	processUmask fs.FileMode
-	generation   atomic.Uint64
-	singletons   sync.Map
+	generation atomic.Uint64
+	singletons sync.Map
 
 	mu     sync.Mutex
 	atExit []func() error
 }
 
-// NewHost returns the view of a real run. Call it before starting goroutines:
-// the only portable way to read the umask is to set it.
-func NewHost(ctx context.Context, log *diag.Log) *Host {
+// processUmask is read once, before any goroutine starts: the only portable way is to set it.
+var processUmask = sync.OnceValue(func() fs.FileMode {
 	umask := syscall.Umask(0o077)
 	syscall.Umask(umask)
-	return &Host{
-		Context: ctx,
-		Log:     log,
-		Grain:   func(string) value.Value { return nil },
-		Umask:   fs.FileMode(umask),
-		shared:  &shared{processUmask: fs.FileMode(umask)},
-	}
+	return fs.FileMode(umask)
+})
+
+// NewHost returns the view of a real run.
+func NewHost(ctx context.Context, log *diag.Log) *Host {
+	return &Host{Context: ctx, Log: log, Grain: func(string) value.Value { return nil }, Umask: processUmask(), shared: &shared{}}
 }
 
-// Shared returns the process's one T, such as the package database, and makes
+// Fresh returns the view of another run in the same process. It has observed nothing yet, and is closed apart.
+func (h *Host) Fresh(ctx context.Context) *Host {
+	fresh := *h
+	fresh.Context, fresh.shared = ctx, &shared{}
+	return &fresh
+}
+
+// Shared returns the run's one T, such as the package database, and makes
 // it on first use. A T must be safe for concurrent use. It must not keep a
 // *Host, which belongs to one call.
 func Shared[T any](h *Host, create func() T) T {
@@ -79,7 +85,7 @@ func Shared[T any](h *Host, create func() T) T {
 }
 
 // InheritsUmask reports whether Umask is the process's own.
-func (h *Host) InheritsUmask() bool { return h.Umask == h.processUmask }
+func (h *Host) InheritsUmask() bool { return h.Umask == processUmask() }
 
 // Generation grows whenever pinch may have changed the machine. What was
 // observed in an earlier generation must be observed again.

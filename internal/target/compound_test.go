@@ -12,7 +12,7 @@ func FuzzCompound(f *testing.F) {
 		f.Add(seed)
 	}
 	data := value.NewDict().Set("roles", value.StringList("db"))
-	host := Host{"web1", data, data, value.NewDict().Set("all", value.String("*")).Set("loop", value.String("N@loop"))}
+	host := Host{ID: "web1", Grains: data, Pillar: data, Nodegroups: value.NewDict().Set("all", value.String("*")).Set("loop", value.String("N@loop"))}
 	f.Fuzz(func(t *testing.T, target string) {
 		matched, err := host.Match("compound", target, "")
 		if err != nil || len(target) > value.MaxDepth {

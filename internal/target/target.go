@@ -2,6 +2,7 @@
 package target
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -19,6 +20,36 @@ type Host struct {
 	ID             string
 	Grains, Pillar *value.Dict
 	Nodegroups     *value.Dict
+	// Fetch, if set, stands in for Grains and Pillar. It returns one top-level
+	// entry of "grain" or "pillar", or nil.
+	Fetch func(source, name string) (value.Value, error)
+}
+
+// data returns as much of the grains or the pillar as a target needs.
+func (h Host) data(source string, names ...string) (*value.Dict, error) {
+	if h.Fetch == nil && source == "grain" {
+		return h.Grains, nil
+	} else if h.Fetch == nil {
+		return h.Pillar, nil
+	}
+	part := value.NewDict()
+	for _, name := range names {
+		if entry, err := h.Fetch(source, name); err != nil {
+			return nil, err
+		} else if entry != nil {
+			part.Set(name, entry)
+		}
+	}
+	return part, nil
+}
+
+// MatchValue is Match for a target that may be a list, as those of the kind "list" often are.
+func (h Host) MatchValue(kind string, target value.Value) (bool, error) {
+	separator := " "
+	if kind == "list" {
+		separator = ","
+	}
+	return h.Match(kind, strings.Join(value.Strings(target), separator), "")
 }
 
 func kinds() []string {
@@ -35,10 +66,8 @@ func (h Host) Match(kind, target, delimiter string) (bool, error) {
 		return matchesRegexp(target, h.ID)
 	case "list":
 		return slices.Contains(strings.Split(target, ","), h.ID), nil
-	case "grain", "grain_pcre":
-		return matchData(h.Grains, kind, target, delimiter)
-	case "pillar", "pillar_pcre", "pillar_exact":
-		return matchData(h.Pillar, kind, target, delimiter)
+	case "grain", "grain_pcre", "pillar", "pillar_pcre", "pillar_exact":
+		return h.matchData(kind, target, cmp.Or(delimiter, nested.Delimiter))
 	case "ipcidr":
 		return h.inNetwork(target)
 	case "nodegroup":
@@ -65,7 +94,11 @@ func (h Host) inNetwork(target string) (bool, error) {
 	} else if err != nil {
 		return false, fmt.Errorf("'%s' is no IP address or network", target)
 	}
-	for _, text := range append(value.Strings(h.Grains.Get("ipv4")), value.Strings(h.Grains.Get("ipv6"))...) {
+	grains, err := h.data("grain", "ipv4", "ipv6")
+	if err != nil {
+		return false, err
+	}
+	for _, text := range append(value.Strings(grains.Get("ipv4")), value.Strings(grains.Get("ipv6"))...) {
 		if address, err := netip.ParseAddr(text); err == nil && network.Contains(address.WithZone("")) {
 			return true, nil
 		}
@@ -79,9 +112,12 @@ type dataMatcher struct {
 	err             error
 }
 
-func matchData(data *value.Dict, kind, target, delimiter string) (bool, error) {
-	if delimiter == "" {
-		delimiter = nested.Delimiter
+func (h Host) matchData(kind, target, delimiter string) (bool, error) {
+	source, _, _ := strings.Cut(kind, "_")
+	first, _, _ := strings.Cut(target, delimiter)
+	data, err := h.data(source, first)
+	if err != nil {
+		return false, err
 	}
 	m := dataMatcher{kind: kind, delimiter: delimiter}
 	matched := m.anySplit(data, target)

@@ -68,6 +68,7 @@ func (m module) showing() []*minion.Function {
 			return value.Bool(rendered), err
 		}),
 		call.Declare("state.check", "Returns the errors and warnings of SLS files and their templates, without applying them. `pinch check` calls it.", m.check),
+		call.Declare("state.event", "Prints the events of `pinch watch` as they happen.", followEvents),
 		call.Declare("state.id_exists", "Reports whether SLS files hold all of some IDs.", m.idExists),
 	}
 }

@@ -49,7 +49,7 @@ func prepare(h *system.Host, c Command) (*exec.Cmd, error) {
 	}
 	child := &exec.Cmd{Path: c.Argv[0], Args: c.Argv, Dir: c.Dir, Stdin: c.Stdin, WaitDelay: 100 * time.Millisecond}
 	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	child.Env = baseEnvironment(c)
+	child.Env = append(baseEnvironment(c), h.Env...)
 	if err := becomeUser(h, child, c); err != nil {
 		return nil, err
 	}
