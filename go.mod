@@ -20,8 +20,10 @@ require (
 	github.com/go-crypt/x v0.4.17
 	github.com/go-git/go-billy/v5 v5.9.2
 	github.com/go-git/go-git/v5 v5.19.4
+	github.com/gomodule/redigo v1.9.3
 	github.com/jmespath-community/go-jmespath v1.1.1
 	github.com/ncruces/go-strftime v1.2.2
+	github.com/robfig/cron/v3 v3.0.1
 	golang.org/x/crypto v0.62.0
 	pgregory.net/rapid v1.3.0
 )
@@ -33,10 +35,8 @@ require (
 	github.com/cpuguy83/go-md2man/v2 v2.0.7 // indirect
 	github.com/cyphar/filepath-securejoin v0.6.1 // indirect
 	github.com/go-git/gcfg v1.5.1-0.20230307220236-3a3c6141e376 // indirect
-	github.com/gomodule/redigo v1.9.3 // indirect
 	github.com/jbenet/go-context v0.0.0-20150711004518-d14ea06fba99 // indirect
 	github.com/pjbgf/sha1cd v0.8.0 // indirect
-	github.com/robfig/cron/v3 v3.0.1 // indirect
 	github.com/russross/blackfriday/v2 v2.1.0 // indirect
 	github.com/xrash/smetrics v0.0.0-20240521201337-686a1a2994c1 // indirect
 	golang.org/x/net v0.65.0 // indirect
