@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"os"
@@ -14,13 +15,11 @@ import (
 //go:embed binaries
 var binaries embed.FS
 
-// release is set by the linker.
-var release = "0.0.0"
-
 func main() {
+	release, _ := binaries.ReadFile("binaries/pinch-version") // A plain "go build" has none.
 	set := plugin.NewSet()
 	set.RegisterProvisioner(plugin.DEFAULT_NAME, &provisioner{binaries: binaries})
-	set.SetVersion(version.InitializePluginVersion(release, ""))
+	set.SetVersion(version.InitializePluginVersion(cmp.Or(string(release), "0.0.0"), ""))
 	if err := set.Run(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
