@@ -3,6 +3,7 @@ package cli
 import (
 	"pinch/converge"
 	"pinch/internal/minion"
+	aclmod "pinch/internal/modules/acl"
 	aliasesmod "pinch/internal/modules/aliases"
 	alternativesmod "pinch/internal/modules/alternatives"
 	archivemod "pinch/internal/modules/archive"
@@ -70,6 +71,7 @@ import (
 	"pinch/states/grains"
 	"pinch/states/group"
 	"pinch/states/host"
+	"pinch/states/hostname"
 	"pinch/states/http"
 	"pinch/states/ini"
 	"pinch/states/kmod"
@@ -108,6 +110,7 @@ func stateModules() map[string]func() []*state.Function {
 		"grains":          grains.Functions,
 		"group":           group.Functions,
 		"host":            host.Functions,
+		"hostname":        hostname.Functions,
 		"http":            http.Functions,
 		"ini":             ini.Functions,
 		"kmod":            kmod.Functions,
@@ -133,6 +136,7 @@ func stateModules() map[string]func() []*state.Function {
 
 func executionModules(states *converge.Registry) map[string]func() []*minion.Function {
 	return map[string]func() []*minion.Function{
+		"acl":          aclmod.Functions,
 		"aliases":      aliasesmod.Functions,
 		"alternatives": alternativesmod.Functions,
 		"archive":      archivemod.Functions,

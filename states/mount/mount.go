@@ -15,6 +15,8 @@ func Functions() []*state.Function {
 	return []*state.Function{
 		state.DeclareWatched("mount.mounted", "Mounts a file system, and lists it in fstab. A watch remounts it.", mounted, watchMounted),
 		state.Declare("mount.unmounted", "Frees a mount point.", unmounted),
+		state.Declare("mount.fstab_present", "Lists a file system in fstab.", fstabPresent),
+		state.Declare("mount.fstab_absent", "Takes an entry out of fstab.", fstabAbsent),
 		state.Declare("mount.swap", "Activates a swap area, and lists it in fstab.", swap),
 	}
 }

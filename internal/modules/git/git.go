@@ -3,26 +3,23 @@ package git
 
 import (
 	"cmp"
-	"errors"
 	"strings"
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
-	"pinch/internal/system"
 	"pinch/internal/system/git"
 	"pinch/internal/value"
-	"pinch/internal/words"
 )
 
 // Functions returns the git module.
 func Functions() []*minion.Function {
-	return []*minion.Function{
+	return append(commands(),
 		call.Declare("git.version", "Gives the version of the git program.", version),
 		call.Declare("git.current_branch", "Gives the branch that is checked out, or 'HEAD'.", currentBranch),
 		call.Declare("git.revision", "Gives the ID of a revision.", revision),
 		call.Declare("git.describe", "Names a revision by the nearest tag.", describe),
 		call.Declare("git.checkout", "Checks out a revision.", checkout),
-	}
+	)
 }
 
 type (
@@ -52,11 +49,9 @@ type (
 	}
 	checkoutArgs struct {
 		dirArgs
-		Rev     string           `arg:"rev=None" doc:"The revision."`
-		Force   bool             `arg:"force=False" doc:"Discard changes that are in the way."`
-		Options []string         `arg:"opts=''" doc:"More options, split as a shell would."`
-		_       call.Unsupported `arg:"git_opts=''"`
-		runArgs
+		Rev   string `arg:"rev=None" doc:"The revision."`
+		Force bool   `arg:"force=False" doc:"Discard changes that are in the way."`
+		optionArgs
 	}
 )
 
@@ -90,18 +85,8 @@ func describe(c *minion.Context, a *describeArgs) (value.Value, error) {
 }
 
 func checkout(c *minion.Context, a *checkoutArgs) (value.Value, error) {
-	options, err := words.Split(strings.Join(a.Options, " "))
-	if err = errors.Join(err, git.CheckNames(a.Rev)); err != nil {
-		return nil, err
-	}
 	if a.Force {
-		options = append(options, "--force")
+		a.Options = append(a.Options, "--force")
 	}
-	if a.Rev != "" {
-		options = append(options, a.Rev)
-	}
-	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-		said, err := a.At(a.Dir).Run(w, append([]string{"checkout"}, options...)...)
-		return value.String(said), err
-	})
+	return a.run(c, a.At(a.Dir), "checkout", a.Rev)
 }

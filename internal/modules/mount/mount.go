@@ -1,4 +1,4 @@
-// Package mount holds the execution functions that read mounts, swap areas and fstab.
+// Package mount holds the execution functions for mounts, swap areas and fstab.
 package mount
 
 import (
@@ -10,14 +10,14 @@ import (
 
 // Functions returns the mount module.
 func Functions() []*minion.Function {
-	return []*minion.Function{
+	return append(changing(),
 		call.Declare("mount.active", "Describes what is mounted at each point.", active),
 		call.Declare("mount.fstab", "Describes the entry of each mount point in fstab.", fstab),
 		call.Declare("mount.is_mounted", "Tells whether anything is mounted at a point.", isMounted),
 		call.Declare("mount.swaps", "Describes the active swap areas.", func(*minion.Context, *call.NoArgs) (value.Value, error) {
 			return mounts.Swaps(), nil
 		}),
-	}
+	)
 }
 
 type (

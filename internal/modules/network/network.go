@@ -26,7 +26,7 @@ func Functions() []*minion.Function {
 	hardware := call.Declare("network.hw_addr", "Returns an interface's hardware address.", ofInterface(func(link *value.Dict) value.Value {
 		return link.Get("hwaddr")
 	}))
-	return slices.Concat(arithmetic(), probes(), []*minion.Function{
+	return slices.Concat(arithmetic(), probes(), tables(), []*minion.Function{
 		addresses, addresses.Alias("network.ipaddrs"), addresses6, addresses6.Alias("network.ipaddrs6"), hardware, hardware.Alias("network.hwaddr"),
 		call.Declare("network.get_hostname", "Returns the host's name.", name(network.Hostname)),
 		call.Declare("network.get_fqdn", "Returns the host's full name, from /etc/hosts.", name(network.FQDN)),

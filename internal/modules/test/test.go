@@ -31,6 +31,7 @@ func Functions() []*minion.Function {
 		constant("test.versions_information", "Returns the versions of pinch, Salt and Go.", value.NewDict().
 			Set("Salt Version", value.NewDict().Set("Salt", value.String(version.Salt)).Set("pinch", value.String(version.Pinch))).
 			Set("Dependency Versions", value.NewDict().Set("Go", value.String(runtime.Version())))),
+		call.Declare("test.provider", "Returns the name of Salt's module that stands behind one such as pkg.", provider),
 		arg, arg.Alias("test.arg_clean"), hash, hash.Alias("test.rand_str"),
 		call.Declare("test.arg_type", "Returns the type of each argument.", describe(func(v value.Value) value.Value {
 			return value.String("<class '" + v.TypeName() + "'>")

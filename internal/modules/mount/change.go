@@ -1,0 +1,96 @@
+package mount
+
+import (
+	"strings"
+
+	"pinch/internal/call"
+	"pinch/internal/minion"
+	"pinch/internal/system"
+	"pinch/internal/system/files"
+	"pinch/internal/system/mounts"
+	"pinch/internal/value"
+)
+
+func changing() []*minion.Function {
+	return []*minion.Function{
+		call.Declare("mount.mount", "Mounts a file system.", mounting(false)),
+		call.Declare("mount.remount", "Gives a mounted file system other options, or mounts it.", mounting(true)),
+		call.Declare("mount.umount", "Frees a mount point.", func(c *minion.Context, a *unmountArgs) (value.Value, error) {
+			return system.Write(c.Host, func(w system.Writer) (value.Value, error) { return value.True, mounts.Unmount(w, a.User, a.Name) })
+		}),
+		minion.DeclareEdit("mount.set_fstab", "Adds or changes an entry of fstab. Returns 'new', 'change' or 'present'.",
+			func(c *minion.Context, a *setArgs) (mounts.Fstab, error) { return mounts.OpenFstab(c.Host, a.Config) }, setFstab),
+		minion.DeclareEdit("mount.rm_fstab", "Takes an entry out of fstab.",
+			func(c *minion.Context, a *removeArgs) (mounts.Fstab, error) {
+				return mounts.OpenFstab(c.Host, a.Config)
+			},
+			func(f mounts.Fstab, a *removeArgs) (value.Value, error) {
+				f.Remove(a.Name, a.Device)
+				return value.True, nil
+			}),
+	}
+}
+
+type (
+	deviceArgs struct {
+		pointArgs
+		Device string `arg:"device" doc:"What is mounted."`
+	}
+	mountArgs struct {
+		deviceArgs
+		Create  bool             `arg:"mkmnt=False" doc:"Create the mount point."`
+		Type    string           `arg:"fstype='auto'" doc:"The kind of file system."`
+		Options []string         `arg:"opts='defaults'" doc:"The options."`
+		User    string           `arg:"user=None" doc:"Who runs mount."`
+		_       call.Unsupported `arg:"util='mount'"`
+	}
+	unmountArgs struct {
+		pointArgs
+		_    call.Ignored `arg:"device=None"`
+		User string       `arg:"user=None" doc:"Who runs umount."`
+	}
+	setArgs struct {
+		deviceArgs
+		Type    string   `arg:"fstype" doc:"The kind of file system."`
+		Options []string `arg:"opts='defaults'" doc:"The options."`
+		Dump    string   `arg:"dump=0" doc:"The fifth field."`
+		Pass    string   `arg:"pass_num=0" doc:"The sixth field."`
+		fstabArgs
+		_       call.Unsupported `arg:"test=False"`
+		MatchOn []string         `arg:"match_on='auto'" doc:"The fields by which an entry is the same one."`
+		_       call.Unsupported `arg:"not_change=False"`
+	}
+	removeArgs struct {
+		deviceArgs
+		fstabArgs
+	}
+)
+
+func mounting(again bool) func(*minion.Context, *mountArgs) (value.Value, error) {
+	return func(c *minion.Context, a *mountArgs) (value.Value, error) {
+		e := mounts.Entry{Device: a.Device, Point: a.Name, Type: a.Type, Options: a.Options}
+		return system.Write(c.Host, func(w system.Writer) (_ value.Value, err error) {
+			if active, _ := mounts.At(c.Host, a.Name); again && active != nil {
+				return value.True, mounts.Remount(w, a.User, e)
+			}
+			if a.Create {
+				err = files.MakeDirs(w, a.Name, files.Attrs{})
+			}
+			if err == nil {
+				err = mounts.Mount(w, a.User, e)
+			}
+			return value.True, err
+		})
+	}
+}
+
+func setFstab(f mounts.Fstab, a *setArgs) (value.Value, error) {
+	options := strings.Split(strings.Join(a.Options, ","), ",")
+	switch replaced, err := f.Set(mounts.Entry{Device: a.Device, Point: a.Name, Type: a.Type, Options: options, Dump: a.Dump, Pass: a.Pass}, a.MatchOn...); {
+	case !f.Changed():
+		return value.String("present"), err
+	case replaced:
+		return value.String("change"), err
+	}
+	return value.String("new"), nil
+}

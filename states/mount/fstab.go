@@ -1,0 +1,72 @@
+package mount
+
+import (
+	"pinch/internal/call"
+	"pinch/internal/state"
+	"pinch/internal/system"
+	"pinch/internal/system/files"
+	"pinch/internal/system/mounts"
+)
+
+type (
+	entryArgs struct {
+		Device string           `arg:"name" doc:"The device."`
+		Point  string           `arg:"fs_file" doc:"The mount point."`
+		_      call.Unsupported `arg:"mount_by=None"`
+		configArgs
+	}
+	listedArgs struct {
+		entryArgs
+		Type    string           `arg:"fs_vfstype" doc:"The kind of file system."`
+		Options []string         `arg:"fs_mntops='defaults'" doc:"The options."`
+		Dump    string           `arg:"fs_freq=0" doc:"The fifth field."`
+		Pass    string           `arg:"fs_passno=0" doc:"The sixth field."`
+		Mount   bool             `arg:"mount=True" doc:"Also mount a new entry."`
+		MatchOn []string         `arg:"match_on='auto'" doc:"The fields by which an entry is the same one."`
+		_       call.Unsupported `arg:"not_change=False"`
+		_       call.Ignored     `arg:"fs_mount=True"`
+	}
+)
+
+// sentence is a result in which how, if set, says what became of the entry.
+func sentence(how, format string, args ...any) state.Result {
+	result := state.Done(format, args...)
+	if how != "" {
+		result.Changes = persisted(how)
+	}
+	return result
+}
+
+func fstabPresent(c *state.Context, a *listedArgs) (state.Result, error) {
+	e := mounts.Entry{Device: a.Device, Point: a.Point, Type: a.Type, Options: splitOptions(a.Options), Dump: a.Dump, Pass: a.Pass}
+	f, err := mounts.OpenFstab(c.Host, a.Config)
+	if err != nil {
+		return state.Result{}, err
+	}
+	switch replaced, err := f.Set(e, a.MatchOn...); {
+	case err != nil || !f.Changed():
+		return sentence("", "%s entry was already in %s.", a.Point, a.Config), err
+	case replaced:
+		return c.Carry(f, sentence("", "%s entry will be updated in %s.", a.Point, a.Config), sentence("change", "%s entry updated in %s.", a.Point, a.Config))
+	}
+	return c.Change(state.Change{Comment: a.Point + " entry will be written in " + a.Config + ".", Expect: f.Expect, Apply: func(w system.Writer) (state.Result, error) {
+		// Mounting comes first, so that a failure leaves no entry that would stop the boot.
+		if active, _ := mounts.At(w.Host(), a.Point); a.Mount && active == nil && a.Type != "swap" && !c.Host.Unbooted {
+			if err := files.MakeDirs(w, a.Point, files.Attrs{}); err != nil {
+				return state.Result{}, err
+			}
+			if err := mounts.Mount(w, "", e); err != nil {
+				return state.Result{}, err
+			}
+		}
+		return sentence("new", "%s entry added in %s.", a.Point, a.Config), f.Apply(w)
+	}})
+}
+
+func fstabAbsent(c *state.Context, a *entryArgs) (state.Result, error) {
+	f, err := mounts.OpenFstab(c.Host, a.Config)
+	if err != nil || !f.Remove(a.Point, a.Device) {
+		return sentence("", "%s entry is already missing in %s.", a.Point, a.Config), err
+	}
+	return c.Carry(f, sentence("", "%s entry will be removed from %s.", a.Point, a.Config), sentence("removed", "%s entry removed from %s.", a.Point, a.Config))
+}
