@@ -10,6 +10,7 @@ import (
 	"pinch/internal/call"
 	"pinch/internal/diag"
 	"pinch/internal/minion"
+	"pinch/internal/nested"
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/value"
@@ -81,6 +82,7 @@ func (i invocation) examine() {
 		i.add(i.placed(err))
 		return
 	}
+	i.findFunctions()
 	for _, v := range arguments.All() {
 		if slices.ContainsFunc(value.Items(v), hasSlot) {
 			return // Its arguments are not known before the run.
@@ -95,6 +97,30 @@ func (i invocation) examine() {
 		c := &state.Context{Context: i.c, Chunk: &i.chunk.Chunk, Chunks: i.public, Stray: i.stray}
 		for _, fault := range diag.Split(function.Verify(c, args)) {
 			i.report(i.placed(fault))
+		}
+	}
+}
+
+// findFunctions looks up the execution functions that conditions and slots name.
+func (i invocation) findFunctions() {
+	for key, v := range i.chunk.Args.All() {
+		argument, names := value.Str(key), []string{}
+		for _, item := range value.Items(v) {
+			if condition, _ := item.(*value.Dict); condition.Has("fun") && (argument == "onlyif" || argument == "unless") {
+				names = append(names, condition.Text("fun"))
+			}
+		}
+		nested.MapLeaves(v, func(leaf value.Value) value.Value {
+			if text, _ := leaf.(value.String); strings.HasPrefix(string(text), slotPrefix+"salt:") {
+				name, _, _ := strings.Cut(string(text[len(slotPrefix+"salt:"):]), "(")
+				names = append(names, strings.TrimSpace(name))
+			}
+			return leaf
+		})
+		for _, name := range names {
+			if err := i.c.Resolve(name); err != nil {
+				i.report(diag.At(i.chunk.argumentPos(argument), err))
+			}
 		}
 	}
 }

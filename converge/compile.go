@@ -52,6 +52,14 @@ func (k *compiler) visitAll(refs []Ref) {
 	for _, ref := range refs {
 		k.add(c.Extensions.Use(c, ref.Env))
 	}
+	// Templates would choose by grains that are wrong.
+	faults, others := c.Extensions.MissingGrains()
+	if k.strict {
+		faults = append(faults, others...)
+	}
+	for _, fault := range faults {
+		k.add(fault)
+	}
 	for _, wanted := range refs {
 		for _, ref := range k.expand(wanted) {
 			if len(h.extends) == 0 {

@@ -61,8 +61,11 @@ func (p *problems) parseDeclaration(b *block, name string, body value.Value, ext
 			WithHint("leave out the colon, or write '" + name + ": []'"))
 		return
 	case !ok:
-		p.add(d.at.errorf("the arguments of %s in ID '%s' must be a list, not %s", name, b.id, body.TypeName()).
-			WithHint("start each argument with '- '"))
+		hint := "start each argument with '- '"
+		if _, isNix := d.at.locator.(keySorter); isNix {
+			hint = `write ID."module.function" = [ { name = value; } ];`
+		}
+		p.add(d.at.errorf("the arguments of %s in ID '%s' must be a list, not %s", name, b.id, body.TypeName()).WithHint(hint))
 		return
 	case b.declaration(module) != nil:
 		p.add(d.at.errorf("ID '%s' has more than one %s state", b.id, module).WithHint("give each an ID of its own, and set 'name'"))

@@ -19,7 +19,10 @@ func (c *config) packTree(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	a := archive{tar.NewWriter(file)}
+	a := archive{Writer: tar.NewWriter(file)}
+	for _, private := range []string{c.LocalPillarRoots, c.MinionConfig, c.GrainsFile} {
+		a.hide(private)
+	}
 	switch scratch := filepath.Dir(path); {
 	case c.LocalStateTree != "":
 		err = a.addFolder("salt", c.LocalStateTree, nil)
@@ -35,7 +38,7 @@ func (c *config) packTree(ctx context.Context, path string) error {
 // packPrivate returns what may hold secrets. The guest keeps it in memory.
 func (c *config) packPrivate(g *guest) ([]byte, error) {
 	var packed bytes.Buffer
-	a := archive{tar.NewWriter(&packed)}
+	a := archive{Writer: tar.NewWriter(&packed)}
 	files := map[string]string{"conf/minion": c.MinionConfig, "conf/grains": c.GrainsFile, "bundle": c.Bundle, "identity": c.Identity}
 	for i, key := range c.TrustedKeys {
 		files[keyName(i)] = key

@@ -2,6 +2,7 @@ package git
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -140,7 +141,10 @@ func (s *snapshot) describe(entry treeEntry, place string) (*fileserver.Node, er
 	node := &fileserver.Node{Base: entry.name, Bits: entry.mode}
 	switch entry.mode.Type() {
 	case fs.ModeDir:
-		node.Place = place
+		// A folder is known by its path in any commit, but the tops of two branches are not one.
+		if node.Place = place; entry.id == s.top {
+			node.Place = fmt.Sprint(s.top)
+		}
 	case fs.ModeSymlink:
 		target, err := s.read(entry.id, plumbing.BlobObject)
 		node.Target = string(target)

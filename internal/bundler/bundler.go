@@ -21,6 +21,8 @@ type Choices struct {
 	Envs []string
 	// Options are packed beside the usual ones.
 	Options []string
+	// Output is the file that will be written.
+	Output string
 	// Private are files that must stay out even if a root holds them.
 	Private []string
 	// Sealed says that the pillar will be encrypted, so the states may not show it.
@@ -31,6 +33,10 @@ type bundler struct {
 	c *minion.Context
 	Choices
 	private []fs.FileInfo
+	// replaced is the output file, if it exists and is no bundle.
+	replaced fs.FileInfo
+	// sealedFiles holds the files of a pillar that will be encrypted, by size.
+	sealedFiles map[int64][]*fileserver.Entry
 	// listed holds the entries of each root, by its name.
 	listed map[string][]*fileserver.Entry
 }
@@ -39,6 +45,9 @@ type bundler struct {
 func Gather(c *minion.Context, choices Choices) (*bundle.Contents, error) {
 	b := &bundler{c: c, Choices: choices, listed: map[string][]*fileserver.Entry{}}
 	b.findPrivateFiles()
+	if err := b.findOutput(); err != nil {
+		return nil, err
+	}
 	options, err := b.stateOptions()
 	if err != nil {
 		return nil, err

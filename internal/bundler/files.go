@@ -39,7 +39,13 @@ func (b *bundler) hidePillar(pillar *bundle.Part) {
 	for _, entry := range pillar.Git {
 		layers = append(layers, slices.Concat(slices.Collect(maps.Values(entry))...)...)
 	}
+	b.sealedFiles = map[int64][]*fileserver.Entry{}
 	for _, layer := range layers {
+		for _, e := range layer.Entries {
+			if e.IsFile() {
+				b.sealedFiles[e.Info.Size()] = append(b.sealedFiles[e.Info.Size()], e)
+			}
+		}
 		if top := topOf(layer); top != nil {
 			b.private = append(b.private, top)
 		}
@@ -77,13 +83,22 @@ func (b *bundler) list(layer fileserver.Layer, ignore func(string) bool) (bundle
 		return bundle.Layer{}, err
 	}
 	if b.isPrivate(topOf(bundle.Layer{Layer: layer, Entries: entries})) {
-		return bundle.Layer{}, fmt.Errorf("cannot pack %s in the clear: it also holds the pillar or this host's keys", root.Name)
+		return bundle.Layer{}, fmt.Errorf("cannot pack %s in the clear: it also holds the pillar or this host's keys; --saltenv chooses what to pack", root.Name)
 	}
-	hidden := map[string]bool{}
+	for _, e := range entries {
+		if err := b.spare(e.Info); err != nil {
+			return bundle.Layer{}, err
+		}
+	}
+	hidden, copies := map[string]bool{}, b.copiesOfPillar(entries)
 	entries = slices.DeleteFunc(entries, func(e *fileserver.Entry) bool {
 		if hidden[e.Path] = hidden[path.Dir(e.Path)]; !hidden[e.Path] && b.isPrivate(e.Info) {
 			hidden[e.Path] = true
 			b.c.Log.Infof("Leaving out %s, which is private", e.Name())
+		}
+		if !hidden[e.Path] && (copies[e.Path] || b.isSealedFile(e)) {
+			hidden[e.Path] = true
+			b.c.Log.Warnf("Leaving out %s, which would show the pillar in the clear", e.Name())
 		}
 		if !hidden[e.Path] {
 			b.warnOfOutsider(e)

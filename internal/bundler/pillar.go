@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -18,6 +19,13 @@ func (b *bundler) pillar(stateEnvs []string) (part *bundle.Part, err error) {
 	part = &bundle.Part{Options: pick(c.Config.Given, "pillar"), Envs: c.PillarFiles.Envs()}
 	if part.Layers, err = b.layers(c.PillarFiles, withUnlisted(part.Envs, c.Opts.Dict("pillar_roots"))); err != nil {
 		return nil, err
+	}
+	for _, folders := range c.Config.Given.Dict("pillar_roots").All() {
+		for _, folder := range value.Strings(folders) {
+			if _, err := os.Stat(folder); err != nil && !strings.ContainsAny(folder, "*?[~") && !strings.Contains(folder, fileserver.AnyEnv) {
+				c.Log.Warnf("Nothing is packed of a pillar root: %v", err)
+			}
+		}
 	}
 	external := value.NewList()
 	for _, item := range value.Items(c.Config.Given.Get("ext_pillar")) {

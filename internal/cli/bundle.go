@@ -64,8 +64,10 @@ func makeBundle(flags *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	private := []string{path, sshclient.ExpandHome(flags.String("sign"))}
-	choices := bundler.Choices{Envs: flags.StringSlice("saltenv"), Options: flags.StringSlice("with-option"), Private: private, Sealed: len(recipients) > 0}
+	choices := bundler.Choices{
+		Envs: flags.StringSlice("saltenv"), Options: flags.StringSlice("with-option"), Sealed: len(recipients) > 0,
+		Output: path, Private: []string{sshclient.ExpandHome(flags.String("sign"))},
+	}
 	contents, err := bundler.Gather(c, choices)
 	if err == nil {
 		contents.Recipients = recipients

@@ -7,7 +7,7 @@ import (
 // minionCommand stands in for the daemon, for tools that start it to get the states applied.
 func minionCommand() command {
 	return command{
-		name: "minion", program: "salt-minion",
+		name: "minion", program: "salt-minion", summary: "apply startup_states, or else the top file, once",
 		flags: func() []cli.Flag {
 			return append(outputFlags(), &cli.BoolFlag{Name: "daemon", Aliases: []string{"d", "disable-keepalive"}, Hidden: true})
 		},

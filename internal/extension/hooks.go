@@ -24,11 +24,21 @@ func (t *Tree) AddGrains(c *minion.Context, grains *value.Dict) {
 		}
 	}
 	k := &caller{Tree: t, c: c.ForGrains(grains)}
+	var faults []error
+	defer func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.grainFaults = faults
+	}()
+	miss := func(name string, err error) {
+		faults = append(faults, fmt.Errorf("The grains of %s are missing: %w", name, err))
+		c.Log.Errorf("%v", faults[len(faults)-1])
+	}
 	add := func(name string, f *function) {
 		parameters := call.NewSignature(name, f.params).Names()
 		returned, err := k.callAs("grains", f, value.StringList(parameters...), grains)
 		if more, ok := returned.(*value.Dict); err != nil {
-			c.Log.Errorf("The grains of %s are missing: %v", name, err)
+			miss(name, err)
 		} else if ok && value.Truth(c.Opts.Get("grains_deep_merge")) {
 			nested.Update(grains, more, false)
 		} else if ok {
@@ -37,7 +47,7 @@ func (t *Tree) AddGrains(c *minion.Context, grains *value.Dict) {
 	}
 	for _, i := range t.all(k.c, Grains) {
 		if i.err != nil && !i.declined {
-			c.Log.Errorf("The grains of %s are missing: %v", i.name, i.failure())
+			miss(i.name, i.failure())
 		}
 		for _, name := range i.order {
 			add(i.name+"."+name, i.functions[name])

@@ -76,6 +76,8 @@ type Tree struct {
 	// numbered holds each module under the numbers by which Python knows it.
 	numbered []*module
 	sources  map[string]*diag.Source
+	// grainFaults say why functions of _grains gave nothing when they last ran.
+	grainFaults []error
 	// epoch counts the reloads.
 	epoch int
 }

@@ -18,6 +18,13 @@ func Folders(name string, settings value.Value) (folders []string, err error) {
 			return nil, err
 		}
 		return []string{filepath.Clean(a.Root)}, nil
+	case "nix":
+		a, err := call.Bind[nixArgs](name, argumentsOf(settings))
+		if err != nil {
+			return nil, err
+		}
+		folder, _ := a.split()
+		return []string{folder}, nil
 	case "stack":
 		a, err := call.Bind[stackArgs](name, argumentsOf(settings))
 		if err != nil {

@@ -3,6 +3,7 @@ package mask
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -78,7 +79,20 @@ func (s *Secrets) addByKey(v value.Value, secret bool, seen map[value.Value]bool
 	}
 }
 
-// namesASecret looks at the key's end, so that "password_file" is none.
+// settingPattern finds "key: value" and "key = value" in YAML, JSON, Nix and Python alike.
+var settingPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\w+)['"]?\]?[ \t]*[:=][ \t]*(?:"([^"\n]*)|'([^'\n]*)|([^\s{\[|>][^\n,;}]*))`)
+})
+
+// AddFromSource is AddByKey for a file that did not render, so that an excerpt of it shows no secret.
+func (s *Secrets) AddFromSource(text string) {
+	for _, found := range settingPattern().FindAllStringSubmatch(text, -1) {
+		if namesASecret(found[1]) {
+			s.Add(strings.Join(found[2:], ""))
+		}
+	}
+}
+
 // HoldsASecret reports whether AddByKey would find a secret in an entry of data.
 func HoldsASecret(key string, data *value.Dict) bool {
 	var found Secrets
@@ -86,6 +100,7 @@ func HoldsASecret(key string, data *value.Dict) bool {
 	return len(found.known) > 0
 }
 
+// namesASecret looks at the key's end, so that "password_file" is none.
 func namesASecret(key string) bool {
 	key = strings.TrimSuffix(strings.ToLower(key), "s")
 	return slices.ContainsFunc([]string{"password", "passwd", "passphrase", "secret", "token", "secret_key", "api_key", "apikey"},

@@ -11,6 +11,11 @@ type Extensions interface {
 	// Use adds the modules of an environment to those of the configured one.
 	// Modules that load from now on see c.
 	Use(c *Context, env string) error
+	// MissingGrains says why functions of _grains gave nothing. Salt would have
+	// run those of ours, which failed for want of Python or of a part of Salt.
+	MissingGrains() (ours, theirs []error)
+	// Unloadable loads every other module, and says why some did not load.
+	Unloadable(c *Context) []error
 	// Reload makes the next use of each module read and load it again.
 	Reload()
 	// Renderer returns "py" or one of _renderers, and nil for any other name.

@@ -1,6 +1,9 @@
 package minion
 
 import (
+	"cmp"
+	"errors"
+	"pinch/internal/diag"
 	"pinch/internal/nested"
 	"pinch/internal/value"
 )
@@ -22,11 +25,21 @@ func (c *Context) Pillar() (*value.Dict, error) {
 		p.compiling.Store(seed)
 		defer p.compiling.Store(nil)
 		if p.data, p.err = c.CompilePillar(seed, p.under, p.override); p.err != nil {
+			c.hideSecretsOf(p.err)
 			p.data, p.err = nil, &PillarError{p.err}
 		}
 		c.Secrets.AddByKey(p.data)
 	}
 	return p.data, p.err
+}
+
+func (c *Context) hideSecretsOf(err error) {
+	for _, fault := range diag.Split(err) {
+		if placed, ok := errors.AsType[*diag.Error](fault); ok && placed.Pos.Source != nil {
+			c.Secrets.AddFromSource(placed.Pos.Source.Text)
+			c.Secrets.AddFromSource(cmp.Or(placed.Pos.Written().Source, placed.Pos.Source).Text)
+		}
+	}
 }
 
 // WithPillar returns a context whose pillar is exactly data.

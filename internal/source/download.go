@@ -93,9 +93,8 @@ func cachedFile(address, path string) *File {
 }
 
 func download(c *minion.Context, spec Spec, want *Digest) (*File, error) {
-	if want == nil && spec.NeedHash && !spec.SkipVerify && !spec.UseEtag {
-		return nil, fmt.Errorf("Unable to verify upstream hash of source file %s, please set source_hash or set skip_verify to True",
-			web.Redact(spec.URL))
+	if err := spec.CheckHashed(); err != nil {
+		return nil, err
 	}
 	path := CachePath(c, spec.URL)
 	cached := cachedFile(spec.URL, path)
@@ -165,4 +164,12 @@ func (b *checkedBody) Read(p []byte) (int, error) {
 		return n, b.failure
 	}
 	return n, err
+}
+
+// CheckHashed refuses a download that needs a hash and has none.
+func (s Spec) CheckHashed() error {
+	if web.IsURL(s.URL) && s.Hash == "" && s.NeedHash && !s.SkipVerify && !s.UseEtag {
+		return fmt.Errorf("Unable to verify upstream hash of source file %s, please set source_hash or set skip_verify to True", web.Redact(s.URL))
+	}
+	return nil
 }

@@ -20,7 +20,7 @@ func Functions() []*state.Function {
 	wait := state.DeclareWatched("cmd.wait", "Runs a command only when a watched state changes.", idle[runArgs], run)
 	return []*state.Function{
 		state.DeclareWatched("cmd.run", "Runs a command through a shell. Use `onlyif`, `unless`, `creates` or `onchanges` to say when.", run, run),
-		state.DeclareWatched("cmd.script", "Gets a script and runs it.", script, script),
+		state.Verified(state.DeclareWatched("cmd.script", "Gets a script and runs it.", script, script), verifyScript),
 		wait, wait.Alias("cmd.watch"),
 		state.DeclareWatched("cmd.wait_script", "Runs a script only when a watched state changes.", idle[scriptArgs], script),
 	}
@@ -108,6 +108,13 @@ func (a *scriptArgs) load(c *state.Context, name string) (shell.Script, error) {
 		}
 	}
 	return script, err
+}
+
+func verifyScript(c *state.Context, a *scriptArgs) (err error) {
+	if strings.HasPrefix(cmp.Or(a.Source, a.Name), "salt://") {
+		_, err = a.load(c, a.Name)
+	}
+	return err
 }
 
 func script(c *state.Context, a *scriptArgs) (state.Result, error) {

@@ -2,6 +2,7 @@ package file
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"pinch/fileserver/web"
@@ -41,6 +42,8 @@ type managedArgs struct {
 	Extra            *value.Dict  `arg:"**kwargs" needs:"template" doc:"More variables for the template."`
 }
 
+var errTwoSources = errors.New("'source' cannot be used in combination with 'contents', 'contents_pillar', or 'contents_grains'")
+
 func managed(c *state.Context, a *managedArgs) (result state.Result, err error) {
 	if a.Name, err = absolute(c, a.Name); err != nil {
 		return result, err
@@ -69,7 +72,7 @@ func (a *managedArgs) manage(c *state.Context) (state.Result, error) {
 	case err != nil:
 		return state.Result{}, err
 	case hasText && hasSource:
-		return state.Fail("'source' cannot be used in combination with 'contents', 'contents_pillar', or 'contents_grains'"), nil
+		return state.Fail("%v", errTwoSources), nil
 	case hasText && a.Mode.Keep:
 		return state.Fail("Mode preservation cannot be used in combination with 'contents', 'contents_pillar', or 'contents_grains'"), nil
 	}

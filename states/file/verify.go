@@ -15,10 +15,17 @@ func verifyManaged(c *state.Context, a *managedArgs) (err error) {
 		return err
 	}
 	text, hasText, err := a.text(c)
-	if hasText && err == nil {
+	if url, isOne := a.Source.(value.String); isOne && !hasText && a.Replace {
+		spec := a.Spec(a.Name)
+		spec.URL = string(url)
+		err = spec.CheckHashed()
+	}
+	if hasText && value.Truth(a.Source) {
+		return errTwoSources
+	} else if hasText && err == nil {
 		_, err = a.renderText(c, text)
 	}
-	if hasText || a.Template == "" {
+	if hasText || err != nil || a.Template == "" {
 		return err
 	}
 	for _, url := range value.Strings(a.Source) {
@@ -34,6 +41,20 @@ func verifyManaged(c *state.Context, a *managedArgs) (err error) {
 		}
 	}
 	return nil
+}
+
+func verifyTexts[A interface{ verify(*state.Context) error }](c *state.Context, a A) error {
+	return a.verify(c)
+}
+
+func (a *textSourceArgs) verify(c *state.Context) (faults error) {
+	for _, url := range append(a.Sources, a.Source) {
+		if strings.HasPrefix(url, "salt://") {
+			_, err := a.render(c, source.Spec{URL: url})
+			faults = errors.Join(faults, err)
+		}
+	}
+	return faults
 }
 
 func verifyRecurse(c *state.Context, a *recurseArgs) error {

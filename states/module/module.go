@@ -15,9 +15,9 @@ import (
 // Functions returns the module.
 func Functions() []*state.Function {
 	idle := func(*state.Context, *args) (state.Result, error) { return state.Result{}, nil }
-	wait := state.DeclareWatched("module.wait", "Is `module.run`, but only when a watched state changes.", idle, run)
+	wait := state.Verified(state.DeclareWatched("module.wait", "Is `module.run`, but only when a watched state changes.", idle, run), verify)
 	return []*state.Function{
-		state.DeclareWatched("module.run", "Calls execution functions: each argument whose name has a dot, or else `name`.", run, run),
+		state.Verified(state.DeclareWatched("module.run", "Calls execution functions: each argument whose name has a dot, or else `name`.", run, run), verify),
 		wait, wait.Alias("module.watch"),
 	}
 }
@@ -28,23 +28,41 @@ type args struct {
 	Keywords *value.Dict      `arg:"**kwargs" doc:"In the new style, 'module.function: [arguments]'. In the old, the function's arguments, with m_name, m_names, m_fun, m_state and m_saltenv for those that a state has too."`
 }
 
+func (a *args) isOldStyle() bool {
+	return a.Keywords.Len() == 0 || slices.ContainsFunc(a.Keywords.Keys(), func(key value.Value) bool { return !strings.Contains(value.Str(key), ".") })
+}
+
+func verify(c *state.Context, a *args) error {
+	if a.isOldStyle() {
+		return c.Resolve(a.Name)
+	}
+	_, err := functionsOf(c, a.Keywords)
+	return err
+}
+
 func run(c *state.Context, a *args) (state.Result, error) {
-	isArgument := func(key value.Value) bool { return !strings.Contains(value.Str(key), ".") }
-	if a.Keywords.Len() == 0 || slices.ContainsFunc(a.Keywords.Keys(), isArgument) {
+	if a.isOldStyle() {
 		return runNamed(c, a)
 	}
 	return runEach(c, a.Keywords)
 }
 
-// runEach is the new style. "module.function:label" calls one function twice.
-func runEach(c *state.Context, calls *value.Dict) (state.Result, error) {
-	var names []string
+// functionsOf reads the new style, in which "module.function:label" calls one function twice.
+func functionsOf(c *state.Context, calls *value.Dict) (names []string, err error) {
 	for key := range calls.Iterate() {
 		name, _, _ := strings.Cut(value.Str(key), ":")
 		if err := c.Resolve(name); err != nil {
-			return state.Result{}, call.BadArgument(value.Str(key), "%v", err)
+			return nil, call.BadArgument(value.Str(key), "%v", err)
 		}
 		names = append(names, name)
+	}
+	return names, nil
+}
+
+func runEach(c *state.Context, calls *value.Dict) (state.Result, error) {
+	names, err := functionsOf(c, calls)
+	if err != nil {
+		return state.Result{}, err
 	}
 	result, err := c.Change(state.Change{
 		Comment: "Function " + strings.Join(names, ", ") + " to be executed.",
@@ -53,7 +71,7 @@ func runEach(c *state.Context, calls *value.Dict) (state.Result, error) {
 			changes := value.NewDict()
 			for i, key := range calls.Keys() {
 				label := value.Str(key)
-				returned, err := c.Call(names[i], listedArguments(calls.Lookup(key)))
+				returned, err := c.Call(names[i], call.Mixed(calls.Lookup(key)))
 				switch {
 				case err != nil:
 					failures = append(failures, "'"+label+"' failed: "+err.Error())
@@ -78,19 +96,6 @@ func outcome(succeeded bool, comment string, changes *value.Dict) state.Result {
 		return state.Done("%s", comment).With(changes)
 	}
 	return state.Fail("%s", comment).With(changes)
-}
-
-// listedArguments reads a list in which each dict holds keywords.
-func listedArguments(listed value.Value) call.Args {
-	arguments := call.Args{Keywords: value.NewDict()}
-	for _, item := range value.Items(listed) {
-		if keywords, ok := item.(*value.Dict); ok {
-			arguments.Keywords.Update(keywords)
-		} else {
-			arguments.Positional = append(arguments.Positional, item)
-		}
-	}
-	return arguments
 }
 
 func commentOf(returned value.Value, fallback string) string {

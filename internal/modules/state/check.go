@@ -2,6 +2,7 @@ package state
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -106,10 +107,18 @@ func (m module) checkTree(c *minion.Context, a *checkArgs, f *findings) {
 	}
 	f.add(&f.errors, err)
 	f.add(&f.errors, checkTogether(refs...).Dangling...)
+	if !value.Truth(c.Opts.Get("strict")) { // Else they are errors already.
+		_, missing := c.Extensions.MissingGrains()
+		f.add(&f.warnings, missing...)
+	}
 	if !a.All {
 		return
 	}
+	f.add(&f.warnings, c.Extensions.Unloadable(c)...)
 	names, err := c.Files.SLSNames(c.Saltenv, ".")
+	if len(names) == 0 && err == nil {
+		err = fmt.Errorf("there is no SLS in saltenv '%s'; are its roots right?", c.Saltenv)
+	}
 	f.add(&f.errors, err)
 	// A part that only works within its parent is judged there.
 	alone := map[string][]error{}
