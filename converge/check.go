@@ -118,8 +118,10 @@ func (i invocation) findFunctions() {
 			return leaf
 		})
 		for _, name := range names {
-			if err := i.c.Resolve(name); err != nil {
-				i.report(diag.At(i.chunk.argumentPos(argument), err))
+			if err := diag.At(i.chunk.argumentPos(argument), i.c.Resolve(name)); argument == "onlyif" || argument == "unless" {
+				i.add(err)
+			} else if err != nil {
+				i.report(err)
 			}
 		}
 	}
