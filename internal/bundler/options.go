@@ -5,19 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"pinch/internal/config"
 	"pinch/internal/value"
 )
-
-// treeOptions are those that decide how a tree renders and runs. A list of what
-// to pack, unlike one of what to leave, cannot let a module's password through.
-func treeOptions() []string {
-	return strings.Fields(`saltenv environment pillarenv pillarenv_from_saltenv lock_saltenv default_top env_order state_top state_top_saltenv
-		top_file_merging_strategy nodegroups startup_states sls_list top_file renderer allow_undefined jinja_env jinja_sls_env
-		jinja_trim_blocks jinja_lstrip_blocks failhard state_aggregate state_auto_order state_max_parallel disabled_requisites providers
-		hash_type backup_mode cmd_safe archive_max_size use_superseded features ext_pillar_first git_pillar_includes pillar_merge_lists
-		pillar_source_merging_strategy pillar_includes_override_sls pillar_raise_on_missing decrypt_pillar decrypt_pillar_default
-		decrypt_pillar_delimiter`)
-}
 
 // belongsToHost is true of the options that no bundle may set, or that it holds in another form.
 func belongsToHost(name string) bool {
@@ -52,7 +42,7 @@ func (b *bundler) stateOptions() (*value.Dict, error) {
 			return nil, fmt.Errorf("the configuration does not set the option %s", name)
 		}
 	}
-	packed := pick(given, slices.Sorted(slices.Values(append(treeOptions(), b.Options...)))...)
+	packed := pick(given, slices.Sorted(slices.Values(append(config.TreeOptions(), b.Options...)))...)
 	var left []string
 	for key := range given.Iterate() {
 		name := value.Str(key)

@@ -102,7 +102,12 @@ func invoke(c *minion.Context, name string, line, unparsed []string) (result val
 		}
 		return call.Is[call.Raw](signature.Param(keyword)) || slices.Contains(unparsed, keyword)
 	})
-	if call.Is[call.Strays](signature.VarKeywords) {
+	c.Opts.Set("fun", value.String(name)).Set("arg", value.StringList(line...))
+	return invokeWith(c, name, function, args)
+}
+
+func invokeWith(c *minion.Context, name string, function *minion.Function, args call.Args) (result value.Value, retcode int, err error) {
+	if signature := function.Signature(); call.Is[call.Strays](signature.VarKeywords) {
 		for _, stray := range signature.Strays(args.Keywords) {
 			if value.Truth(c.Opts.Get("strict")) {
 				return nil, 0, usageError("%w", signature.Unknown(stray))
@@ -110,7 +115,6 @@ func invoke(c *minion.Context, name string, line, unparsed []string) (result val
 			c.Log.Warnf("%v", signature.Unknown(stray))
 		}
 	}
-	c.Opts.Set("fun", value.String(name)).Set("arg", value.StringList(line...))
 	c.Retcode, c.Direct = &retcode, true
 	if result, err = function.Call(c, args); err != nil {
 		return nil, 0, failure(c, name, err)
@@ -158,17 +162,22 @@ func openOutput(flags *cli.Context) (*os.File, error) {
 	return file, nil
 }
 
-func show(c *minion.Context, flags *cli.Context, to *os.File, name string, result value.Value, retcode int) error {
-	options := output.Options{Opts: c.Opts, Color: useColor(c, flags, to), Failed: retcode != exitOK}
+func outputStyle(c *minion.Context, flags *cli.Context, to *os.File, isRun, failed bool) (string, output.Options) {
+	options := output.Options{Opts: c.Opts, Color: useColor(c, flags, to), Failed: failed}
 	if flags.IsSet("out-indent") {
 		options.Indent = new(flags.Int("out-indent"))
 	}
 	format := c.Opts.Text("output")
 	if format == "" || format == "highstate" {
-		if format = "nested"; statemod.ReportsARun(name) {
+		if format = "nested"; isRun {
 			format = "highstate"
 		}
 	}
+	return format, options
+}
+
+func show(c *minion.Context, flags *cli.Context, to *os.File, name string, result value.Value, retcode int) error {
+	format, options := outputStyle(c, flags, to, statemod.ReportsARun(name), retcode != exitOK)
 	if flags.Bool("metadata") {
 		if result = withMetadata(c, result, retcode); format == "highstate" {
 			format = "nested"

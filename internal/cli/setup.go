@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"path/filepath"
+	"sync"
 
 	"github.com/urfave/cli/v2"
 
@@ -46,7 +47,14 @@ func readBasis(flags *cli.Context) (*basis, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := config.Load(flags.String("config-dir"), options, consoleLog(options, nil))
+	return readBasisWith(flags, config.Load, options)
+}
+
+// loader reads the configuration of a minion or of a control node.
+type loader func(dir string, flags *value.Dict, log *diag.Log) (*config.Config, error)
+
+func readBasisWith(flags *cli.Context, load loader, options *value.Dict) (*basis, error) {
+	settings, err := load(flags.String("config-dir"), options, consoleLog(options, nil))
 	if err == nil {
 		err = checkChoices(settings.Opts)
 	}
@@ -89,6 +97,14 @@ func fromControl(agent *remote.Agent) mounter {
 
 // assemble makes the context of a call.
 func assemble(host *system.Host, settings *config.Config, secrets *mask.Secrets, mount mounter) (*minion.Context, error) {
+	c, err := newContext(host, settings, secrets, mount)
+	if err != nil {
+		return nil, errors.Join(err, host.Close())
+	}
+	return c, nil
+}
+
+func newContext(host *system.Host, settings *config.Config, secrets *mask.Secrets, mount mounter) (*minion.Context, error) {
 	m := &minion.Minion{
 		Config:   settings,
 		Log:      host.Log,
@@ -102,10 +118,17 @@ func assemble(host *system.Host, settings *config.Config, secrets *mask.Secrets,
 		return nil, err
 	}
 	c := m.NewContext(host, served)
-	if err := start(c); err != nil {
-		return nil, errors.Join(err, host.Close())
-	}
-	return c, nil
+	m.Master = sync.OnceValues(func() (*minion.Context, error) {
+		if settings.IsMaster() {
+			return c, nil
+		}
+		master, err := settings.Master(host.Log)
+		if err != nil {
+			return nil, err
+		}
+		return newContext(new(*host), master, secrets, mount)
+	})
+	return c, start(c)
 }
 
 func start(c *minion.Context) error {

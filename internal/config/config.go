@@ -35,6 +35,7 @@ type Config struct {
 	CacheDir string
 
 	files []file
+	flags *value.Dict
 }
 
 // file remembers where options came from, for errors.
@@ -47,20 +48,15 @@ type file struct {
 // Load reads "minion" and its includes from a folder, "" for the usual one.
 // flags are options from the command line, which win.
 func Load(dir string, flags *value.Dict, log *diag.Log) (*Config, error) {
-	named := dir != ""
-	dir, err := filepath.Abs(cmp.Or(dir, os.Getenv("SALT_CONFIG_DIR"), DefaultDir))
+	c, err := open(dir)
 	if err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(dir); named && (err != nil || !info.IsDir()) {
-		return nil, fmt.Errorf("the configuration folder %s is not a folder; -c names the folder that holds 'minion'", dir)
-	}
-	c := &Config{Dir: dir}
-	main := filepath.Join(dir, "minion")
-	if !named {
+	main := filepath.Join(c.Dir, "minion")
+	if dir == "" {
 		main = cmp.Or(os.Getenv("SALT_MINION_CONFIG"), main)
 	}
-	if c.Given, err = c.read(main, log, 0); err != nil {
+	if c.Given, err = c.read(main, "minion.d/*.conf", log, 0); err != nil {
 		return nil, err
 	}
 	if flags.Has("proxyid") {
@@ -68,12 +64,29 @@ func Load(dir string, flags *value.Dict, log *diag.Log) (*Config, error) {
 			return nil, err
 		}
 	}
-	c.Opts = defaults().Update(c.Given.Update(flags)).Set("config_dir", value.String(dir)).Set("conf_file", value.String(main))
-	if err := c.check(log); err != nil {
+	return c, c.finish(defaults(), flags, main, log)
+}
+
+func open(named string) (*Config, error) {
+	dir, err := filepath.Abs(cmp.Or(named, os.Getenv("SALT_CONFIG_DIR"), DefaultDir))
+	if err != nil {
 		return nil, err
 	}
+	if info, err := os.Stat(dir); named != "" && (err != nil || !info.IsDir()) {
+		return nil, fmt.Errorf("the configuration folder %s is not a folder; -c names the folder that holds 'minion'", dir)
+	}
+	return &Config{Dir: dir}, nil
+}
+
+// finish lays what was given, and then the flags, over the defaults.
+func (c *Config) finish(defaults, flags *value.Dict, main string, log *diag.Log) error {
+	c.flags = flags
+	c.Opts = defaults.Update(c.Given.Update(flags)).Set("config_dir", value.String(c.Dir)).Set("conf_file", value.String(main))
+	if err := c.check(log); err != nil {
+		return err
+	}
 	c.resolvePaths()
-	return c, c.resolveID()
+	return c.resolveID()
 }
 
 // ReadDict reads a YAML file that holds a dictionary. A missing file is empty.
@@ -96,7 +109,7 @@ func ReadDict(path string, log *diag.Log) (*value.Dict, diag.Locator, error) {
 const deepestInclude = 20
 
 // read returns a file's options, under those of the files that it includes.
-func (c *Config) read(path string, log *diag.Log, depth int) (*value.Dict, error) {
+func (c *Config) read(path, defaultInclude string, log *diag.Log, depth int) (*value.Dict, error) {
 	if depth > deepestInclude {
 		return nil, fmt.Errorf("%s: the configuration includes itself", path)
 	}
@@ -107,7 +120,7 @@ func (c *Config) read(path string, log *diag.Log, depth int) (*value.Dict, error
 	c.files = append(c.files, file{path, options.Clone(), locator})
 	patterns := value.Strings(options.Get("include"))
 	if depth == 0 {
-		patterns = append([]string{cmp.Or(options.Text("default_include"), "minion.d/*.conf")}, patterns...)
+		patterns = append([]string{cmp.Or(options.Text("default_include"), defaultInclude)}, patterns...)
 	}
 	included := value.NewDict()
 	for _, pattern := range patterns {
@@ -115,7 +128,7 @@ func (c *Config) read(path string, log *diag.Log, depth int) (*value.Dict, error
 			pattern = filepath.Join(filepath.Dir(path), pattern)
 		}
 		for _, name := range expandGlob(pattern) {
-			more, err := c.read(name, log, depth+1)
+			more, err := c.read(name, "", log, depth+1)
 			if err != nil {
 				return nil, err
 			}

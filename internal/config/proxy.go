@@ -32,7 +32,7 @@ func (c *Config) readProxy(id string, log *diag.Log) (string, error) {
 	main := filepath.Join(c.Dir, "proxy")
 	for _, pattern := range []string{main, filepath.Join(c.Dir, "proxy.d", "*.conf"), filepath.Join(c.Dir, "proxy.d", id, "*.conf")} {
 		for _, path := range expandGlob(pattern) {
-			options, err := c.read(path, log, 1)
+			options, err := c.read(path, "", log, 1)
 			if err != nil {
 				return "", err
 			}

@@ -46,6 +46,8 @@ type Minion struct {
 	// LoadGrains and CompilePillar come from the layers above.
 	LoadGrains    func(*Context) (*value.Dict, error)
 	CompilePillar func(c *Context, under, override *value.Dict) (*value.Dict, error)
+	// Master returns this host as the control node of a fleet, with the configuration in "master".
+	Master func() (*Context, error)
 	// Grains changes in place, on a reload or by grains.set.
 	Grains *value.Dict
 }

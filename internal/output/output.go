@@ -3,6 +3,7 @@ package output
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,39 +42,54 @@ func Check(format string) error {
 
 // Format returns the text for one host's result. It ends with a newline, unless it is empty.
 func Format(format, host string, result value.Value, options Options) ([]byte, error) {
-	all := value.NewDict().Set(host, result)
+	return FormatAll(format, value.NewDict().Set(host, result), options)
+}
+
+// FormatAll is Format for the results of several hosts, by ID.
+func FormatAll(format string, all *value.Dict, options Options) ([]byte, error) {
 	p := printer{Options: options}
 	var err error
 	switch format {
 	case "quiet":
-	case "highstate":
-		p.highstate(host, result)
 	case "json":
-		p.out, err = json.Append(make([]byte, 0, estimate(result)), all, jsonOptions(options.Indent))
-	case "junit":
-		err = p.junit(host, result)
-	case "profile":
-		p.profile(host, result)
+		p.out, err = json.Append(make([]byte, 0, estimate(all)), all, jsonOptions(options.Indent))
 	case "yaml":
 		var text string
 		text, err = yaml.Dump(all, yamlOptions(options.Indent))
 		p.text(text)
-	case "txt", "text":
-		p.txt(host, result)
 	case "pprint":
 		p.text(pprint.Format(all))
 	case "raw":
 		p.text(value.Repr(all))
-	case "newline_values_only":
-		p.text(diag.Printable(strings.Join(valuesOnly(result), "\n")))
 	default:
-		p.nested(all, 0, "")
+		for host, result := range all.All() {
+			err = errors.Join(err, p.host(format, value.Str(host), result))
+		}
 	}
 	text := bytes.TrimRightFunc(p.out, unicode.IsSpace)
 	if len(text) > 0 {
 		text = append(text, '\n')
 	}
 	return text, err
+}
+
+// host prints in a format that has one part for each host.
+func (p *printer) host(format, host string, result value.Value) error {
+	switch format {
+	case "highstate":
+		p.highstate(host, result)
+	case "junit":
+		return p.junit(host, result)
+	case "profile":
+		p.profile(host, result)
+	case "txt", "text":
+		p.txt(host, result)
+	case "newline_values_only":
+		p.text(diag.Printable(strings.Join(valuesOnly(result), "\n")), "\n")
+	default:
+		p.nested(value.NewDict().Set(host, result), 0, "")
+	}
+	return nil
 }
 
 // JSON returns data that is no host's result.
@@ -88,8 +104,9 @@ func Changed(data value.Value) bool {
 	return slices.ContainsFunc(all, func(r result) bool { return r.changed() || r.pending() })
 }
 
-func estimate(result value.Value) int {
+func estimate(all *value.Dict) int {
 	const bytesPerState = 600
+	_, result, _ := all.Only()
 	dict, _ := result.(*value.Dict)
 	return bytesPerState * (dict.Len() + 1)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"sync"
+	"time"
 
 	"pinch/internal/diag"
 	"pinch/internal/minion"
@@ -35,14 +36,24 @@ func Accept(ctx context.Context, in io.Reader, out io.Writer) (*Agent, error) {
 	}
 	a := &Agent{link: newLink(in, out), replies: make(chan message, 1)}
 	first, err := a.receive()
-	if err != nil || first.kind() != "job" {
+	if err != nil || first.kind() != "job" || len(value.Strings(first.at(1))) == 0 {
 		return nil, errors.New("an agent is started by pinch itself, which sends it a job")
 	}
 	var cancel context.CancelCauseFunc
 	a.Job = jobOf(first)
 	a.Context, cancel = context.WithCancelCause(ctx)
 	go a.listen(cancel)
+	if a.Job.Pulse > 0 {
+		go a.beat()
+	}
 	return a, nil
+}
+
+// beat goes on after a stop, since the control still waits for the report.
+func (a *Agent) beat() {
+	for time.Sleep(a.Job.Pulse); a.send("pulse") == nil; {
+		time.Sleep(a.Job.Pulse)
+	}
 }
 
 func (a *Agent) listen(cancel context.CancelCauseFunc) {

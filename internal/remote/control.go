@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"pinch/fileserver"
@@ -18,8 +19,10 @@ import (
 // control serves one agent.
 type control struct {
 	*link
-	c  *minion.Context
-	id string
+	c   *minion.Context
+	job *Job
+	// withheld holds pairs: what the agent was told, and the pillar's real fault.
+	withheld []string
 	// askingGrain keeps the goroutines of one pillar's compilation apart.
 	askingGrain sync.Mutex
 	reading     openFile
@@ -30,7 +33,10 @@ type control struct {
 // Progress. If the job's options name an ID, the agent gets that ID's pillar
 // whatever it claims to be.
 func Control(c *minion.Context, in io.Reader, out io.Writer, job *Job) (Outcome, error) {
-	k := &control{link: newLink(in, out), c: c, id: job.Options.Text("id")}
+	k := &control{link: newLink(in, out), c: c, job: job}
+	if job.Distant {
+		k.mostIn = mostFromAfar
+	}
 	defer k.reading.close()
 	theirs, err := k.awaitGreeting()
 	if err != nil {
@@ -50,7 +56,7 @@ func Control(c *minion.Context, in io.Reader, out io.Writer, job *Job) (Outcome,
 			return Outcome{}, fmt.Errorf("the run ended with no result: %w", err)
 		}
 		if m.kind() == "done" {
-			return Outcome{m.at(1), int(m.number(2)), m.text(3)}, nil
+			return k.restore(Outcome{m.at(1), int(m.number(2)), m.text(3)}), nil
 		}
 		if answer, err := k.answer(m); err != nil {
 			_ = k.send("failure", value.String(k.c.Secrets.Text(err.Error())), value.Bool(fileserver.IsAbsent(err))) // The next receive reports a lost agent.
@@ -66,6 +72,7 @@ func (k *control) next() (message, error) {
 		switch m, err := k.receive(); {
 		case errors.Is(err, io.EOF):
 			return nil, errors.New("the connection was closed")
+		case m.kind() == "pulse":
 		case m.kind() == "log":
 			k.c.Log.Logf(min(max(diag.Level(m.number(1)), diag.LevelAll), diag.LevelCritical), "%s", m.text(2))
 		case m.kind() == "progress":
@@ -98,14 +105,14 @@ func (k *control) compilePillar(m message) (value.Value, error) {
 	for _, name := range value.Strings(m.at(2)) {
 		grains.SetLazy(name, func() value.Value { return k.askGrain(name) })
 	}
-	if k.id != "" {
-		grains.Set("id", value.String(k.id))
+	if id := k.job.Options.Get("id"); id != nil {
+		grains.Set("id", id)
 	}
 	c := k.c.As(grains).WithPillar(m.dict(5).Clone())
 	c.Opts.Set("saltenv", m.at(3)).Set("pillarenv", m.at(4))
 	pillar, err := c.CompilePillar(c, m.dict(6), m.dict(7))
 	if err != nil {
-		return nil, err
+		return nil, k.withhold(err)
 	}
 	secrets := value.NewList()
 	nested.MapLeaves(pillar, func(leaf value.Value) value.Value {
@@ -115,6 +122,35 @@ func (k *control) compilePillar(m message) (value.Value, error) {
 		return leaf
 	})
 	return value.Tuple{pillar, secrets}, nil
+}
+
+// withhold keeps a fault of the pillar from a distant agent.
+func (k *control) withhold(fault error) error {
+	if !k.job.Distant {
+		return fault
+	}
+	const mostKept = 16
+	standIn := fmt.Sprintf("(fault %d of the pillar, which the control node keeps)", len(k.withheld)/2+1)
+	if len(k.withheld) < 2*mostKept {
+		k.withheld = append(k.withheld, standIn, k.c.Secrets.Text(fault.Error()))
+	}
+	return errors.New(standIn)
+}
+
+// restore puts the withheld faults where the agent reports them.
+func (k *control) restore(o Outcome) Outcome {
+	if len(k.withheld) == 0 {
+		return o
+	}
+	replacer := strings.NewReplacer(k.withheld...)
+	o.Failure = replacer.Replace(o.Failure)
+	o.Result = nested.MapLeaves(o.Result, func(leaf value.Value) value.Value {
+		if text, ok := leaf.(value.String); ok {
+			return value.String(replacer.Replace(string(text)))
+		}
+		return leaf
+	})
+	return o
 }
 
 func (k *control) askGrain(name string) value.Value {

@@ -6,7 +6,7 @@
 // A message is a tuple that starts with its kind:
 //
 //	control to agent: job, stop, answer, failure, and grain (a question)
-//	agent to control: log, progress, done, answer, and the questions
+//	agent to control: log, progress, pulse, done, answer, and the questions
 //	                  envs, roots, lookup, children, read and pillar
 //
 // The agent asks one question at a time. The control does not trust it.
@@ -29,6 +29,8 @@ const (
 	greeting = "\x00pinch agent "
 	// mostBytes is the size of the largest message.
 	mostBytes = 256 << 20
+	// mostFromAfar is that of a distant agent, of which a control serves many.
+	mostFromAfar = 32 << 20
 	// chunkSize is the most that one answer holds of a file.
 	chunkSize = 1 << 20
 	// smallFile is the size up to which a file comes along with its description.
@@ -69,13 +71,16 @@ func asMessage(v value.Value) message {
 
 // link is one end of the connection. Any goroutine may send.
 type link struct {
-	in *bufio.Reader
+	in     *bufio.Reader
+	mostIn int64
 
 	sending sync.Mutex
 	out     io.Writer
 }
 
-func newLink(in io.Reader, out io.Writer) *link { return &link{in: bufio.NewReader(in), out: out} }
+func newLink(in io.Reader, out io.Writer) *link {
+	return &link{in: bufio.NewReader(in), mostIn: mostBytes, out: out}
+}
 
 func (l *link) send(kind string, fields ...value.Value) error {
 	data, err := wire.Append(make([]byte, 4, 256), append(value.Tuple{value.String(kind)}, fields...))
@@ -98,8 +103,8 @@ func (l *link) receive() (message, error) {
 		return nil, err
 	}
 	size := int64(binary.BigEndian.Uint32(header[:]))
-	if size > mostBytes {
-		return nil, fmt.Errorf("a message is larger than %d MiB", mostBytes>>20)
+	if size > l.mostIn {
+		return nil, fmt.Errorf("a message is larger than %d MiB", l.mostIn>>20)
 	}
 	// The buffer grows with what arrives, not with what is announced.
 	data, err := io.ReadAll(io.LimitReader(l.in, size))

@@ -1,5 +1,5 @@
 // Package sshclient logs in to SSH servers with OpenSSH's keys, agent and
-// known_hosts files. It does not read ~/.ssh/config.
+// known_hosts files. Dial does not read ~/.ssh/config.
 package sshclient
 
 import (
@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"os/user"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -32,6 +33,11 @@ type Config struct {
 	KnownHosts []string
 	// OnUnknownHost, if set, may accept a host that those files do not list, by returning nil.
 	OnUnknownHost func(*UnknownHostError) error
+	// AnyHostKey checks no host key at all. HostKeyAlias is the name to check it under.
+	AnyHostKey   bool
+	HostKeyAlias string
+	// Connect, if set, takes the place of a TCP connection, as through a jump host.
+	Connect func(ctx context.Context, address string) (net.Conn, error)
 	// Timeout bounds connecting and logging in. It is 20 seconds unless set.
 	Timeout time.Duration
 }
@@ -41,6 +47,9 @@ type UnreachableError struct{ Err error }
 
 func (e *UnreachableError) Error() string { return e.Err.Error() }
 func (e *UnreachableError) Unwrap() error { return e.Err }
+
+// ErrDenied says that the server knows none of the keys or passwords.
+var ErrDenied = errors.New("it accepts none of the keys or passwords offered")
 
 // Dial logs in. The context ends the attempt, but not the connection that it returns.
 func Dial(ctx context.Context, c Config) (*ssh.Client, error) {
@@ -54,7 +63,12 @@ func Dial(ctx context.Context, c Config) (*ssh.Client, error) {
 	timeout := cmp.Or(c.Timeout, 20*time.Second)
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%s did not answer within %v: %w", address, timeout, os.ErrDeadlineExceeded))
 	defer cancel()
-	connection, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if c.Connect == nil {
+		c.Connect = func(ctx context.Context, address string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "tcp", address)
+		}
+	}
+	connection, err := c.Connect(ctx, address)
 	if err != nil {
 		return nil, &UnreachableError{cmp.Or(context.Cause(ctx), err)}
 	}
@@ -73,8 +87,8 @@ func Dial(ctx context.Context, c Config) (*ssh.Client, error) {
 		return ssh.NewClient(session, channels, requests), nil
 	case !answered.Load():
 		return nil, &UnreachableError{err}
-	case strings.Contains(err.Error(), "unable to authenticate"):
-		return nil, fmt.Errorf("%s refused the login as '%s': it accepts none of the keys or passwords offered", address, settings.User)
+	case strings.Contains(err.Error(), "unable to authenticate"), strings.Contains(err.Error(), "Too many authentication failures"):
+		return nil, fmt.Errorf("%s refused the login as '%s': %w", address, settings.User, ErrDenied)
 	}
 	return nil, cmp.Or(errors.Unwrap(err), err)
 }
@@ -88,16 +102,22 @@ func (c *Config) settings(keyring *Keyring, address string) (*ssh.ClientConfig, 
 	if err != nil {
 		return nil, err
 	}
+	if c.HostKeyAlias != "" {
+		address = net.JoinHostPort(c.HostKeyAlias, "22")
+	}
 	settings := &ssh.ClientConfig{User: c.User, Auth: []ssh.AuthMethod{ssh.PublicKeys(signers...)}, HostKeyAlgorithms: known.algorithms(address)}
-	settings.HostKeyCallback = func(address string, remote net.Addr, key ssh.PublicKey) error {
-		err := known.check(address, remote, key)
+	settings.HostKeyCallback = func(_ string, _ net.Addr, key ssh.PublicKey) error {
+		if c.AnyHostKey {
+			return nil
+		}
+		err := known.check(address, &net.TCPAddr{}, key)
 		if unknown, ok := errors.AsType[*UnknownHostError](err); ok && c.OnUnknownHost != nil {
 			return c.OnUnknownHost(unknown)
 		}
 		return err
 	}
 	if c.Password != "" {
-		settings.Auth = append(settings.Auth, ssh.Password(c.Password))
+		settings.Auth = append(settings.Auth, ssh.Password(c.Password), ssh.KeyboardInteractive(c.answer))
 	}
 	if c.User == "" {
 		self, err := user.Current()
@@ -107,6 +127,11 @@ func (c *Config) settings(keyring *Keyring, address string) (*ssh.ClientConfig, 
 		settings.User = self.Username
 	}
 	return settings, nil
+}
+
+// answer gives the password to a server that asks for it through PAM.
+func (c *Config) answer(_, _ string, questions []string, _ []bool) ([]string, error) {
+	return slices.Repeat([]string{c.Password}, len(questions)), nil
 }
 
 // Quote makes one word of text for the remote shell.

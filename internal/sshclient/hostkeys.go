@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,6 +25,23 @@ type UnknownHostError struct {
 func (e *UnknownHostError) Error() string {
 	return fmt.Sprintf("the host key of %s (%s %s) is unknown; if it is right, add it to %s",
 		e.Host, e.Key.Type(), ssh.FingerprintSHA256(e.Key), strings.Join(e.Files, " or "))
+}
+
+// Remember adds the key to the first of the files.
+func (e *UnknownHostError) Remember() error {
+	if err := os.MkdirAll(filepath.Dir(e.Files[0]), 0o700); err != nil {
+		return err
+	}
+	line := knownhosts.Line([]string{e.Host}, e.Key) + "\n"
+	if old, _ := os.ReadFile(e.Files[0]); len(old) > 0 && old[len(old)-1] != '\n' { // Opening it again gives the error.
+		line = "\n" + line
+	}
+	file, err := os.OpenFile(e.Files[0], os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(line)
+	return errors.Join(err, file.Close())
 }
 
 // knownHosts checks host keys against OpenSSH's files.

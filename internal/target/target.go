@@ -23,6 +23,8 @@ type Host struct {
 	// Fetch, if set, stands in for Grains and Pillar. It returns one top-level
 	// entry of "grain" or "pillar", or nil.
 	Fetch func(source, name string) (value.Value, error)
+	// guess, if set, answers in place of the grains and the pillar.
+	guess func() bool
 }
 
 // data returns as much of the grains or the pillar as a target needs.
@@ -59,6 +61,9 @@ func kinds() []string {
 // Match matches a target of a kind such as "glob" or "compound". The delimiter,
 // "" for the usual one, separates the steps of a grain's or a pillar's path.
 func (h Host) Match(kind, target, delimiter string) (bool, error) {
+	if h.guess != nil && (strings.HasPrefix(kind, "grain") || strings.HasPrefix(kind, "pillar") || kind == "ipcidr") {
+		return h.guess(), nil
+	}
 	switch kind {
 	case "glob":
 		return glob.Match(target, h.ID), nil
@@ -76,6 +81,23 @@ func (h Host) Match(kind, target, delimiter string) (bool, error) {
 		return h.compound(strings.Fields(target), nil)
 	}
 	return false, (&diag.Error{Err: fmt.Errorf("unknown matcher '%s'", kind)}).WithHint(diag.DidYouMean(kind, kinds()))
+}
+
+// MatchID is Match for a host of which only the ID is known. decided is false
+// if the answer depends on its grains or pillar.
+func (h Host) MatchID(kind, target string) (matched, decided bool, err error) {
+	const mostFacts = 10
+	facts := 0
+	for answers := 0; answers < 1<<facts; answers++ {
+		facts = 0
+		h.guess = func() bool { facts++; return answers>>(facts-1)&1 == 1 }
+		this, err := h.Match(kind, target, "")
+		if err != nil || facts > mostFacts || answers > 0 && this != matched {
+			return false, false, err
+		}
+		matched = this
+	}
+	return matched, true, nil
 }
 
 func matchesRegexp(pattern, text string) (bool, error) {
