@@ -3,6 +3,7 @@ package render
 
 import (
 	"context"
+	"fmt"
 	"sync"
 
 	"pinch/fileserver"
@@ -88,11 +89,17 @@ func (r *Renderer) ForgetFiles() {
 	r.nix.Forget()
 }
 
+// MaxSource is the size of the largest file that is read whole.
+const MaxSource = 64 << 20
+
 // Load reads and decodes a file, once until ForgetFiles.
 func (r *Renderer) Load(file *fileserver.File) (*diag.Source, error) {
 	name := file.Name()
 	if source, ok := r.sources.Load(name); ok {
 		return source.(*diag.Source), nil
+	}
+	if file.Info.Size() > MaxSource {
+		return nil, fmt.Errorf("%s is larger than %d MiB, which is too large to render", name, MaxSource>>20)
 	}
 	data, err := file.ReadAll()
 	if err != nil {

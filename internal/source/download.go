@@ -12,10 +12,11 @@ import (
 	"pinch/fileserver/web"
 	"pinch/internal/minion"
 	"pinch/internal/system/files"
+	"pinch/render"
 )
 
 // MostBytesInMemory bounds a source that is read whole, such as a template.
-const MostBytesInMemory = 64 << 20
+const MostBytesInMemory = render.MaxSource
 
 // Read returns a small source, such as a key, and leaves nothing in the cache.
 func Read(c *minion.Context, spec Spec) (string, error) {
