@@ -15,6 +15,7 @@ require (
 	filippo.io/age v1.3.2
 	github.com/BurntSushi/toml v1.6.0
 	github.com/ProtonMail/go-crypto v1.5.2
+	github.com/cyphar/filepath-securejoin v0.6.1
 	github.com/dlclark/regexp2/v2 v2.15.0
 	github.com/flosch/pongo2/v6 v6.0.0
 	github.com/go-crypt/x v0.4.17
@@ -22,6 +23,7 @@ require (
 	github.com/go-git/go-git/v5 v5.19.4
 	github.com/gomodule/redigo v1.9.3
 	github.com/jmespath-community/go-jmespath v1.1.1
+	github.com/ncruces/go-sqlite3 v0.38.0
 	github.com/ncruces/go-strftime v1.2.2
 	github.com/robfig/cron/v3 v3.0.1
 	golang.org/x/crypto v0.62.0
@@ -33,9 +35,10 @@ require (
 	filippo.io/hpke v0.4.0 // indirect
 	github.com/cloudflare/circl v1.6.3 // indirect
 	github.com/cpuguy83/go-md2man/v2 v2.0.7 // indirect
-	github.com/cyphar/filepath-securejoin v0.6.1 // indirect
 	github.com/go-git/gcfg v1.5.1-0.20230307220236-3a3c6141e376 // indirect
 	github.com/jbenet/go-context v0.0.0-20150711004518-d14ea06fba99 // indirect
+	github.com/ncruces/go-sqlite3-wasm/v6 v6.7.35401 // indirect
+	github.com/ncruces/julianday v1.0.0 // indirect
 	github.com/pjbgf/sha1cd v0.8.0 // indirect
 	github.com/russross/blackfriday/v2 v2.1.0 // indirect
 	github.com/xrash/smetrics v0.0.0-20240521201337-686a1a2994c1 // indirect

@@ -79,6 +79,16 @@ func playOne(t *testing.T, path string, cast scenario.Cast) {
 			t.Skip(err)
 		}
 	}
+	check(t, path, s, cast)
+	for _, suite := range s.OtherSuites {
+		t.Run(suite, func(t *testing.T) {
+			s.HostOptions = append(s.HostOptions, "--suite", suite)
+			check(t, path, s, cast)
+		})
+	}
+}
+
+func check(t *testing.T, path string, s *scenario.Scenario, cast scenario.Cast) {
 	performance, err := scenario.Perform(s, cast)
 	must(t, err)
 	for i, step := range s.Steps {

@@ -7,7 +7,7 @@ import (
 // NixRequest returns the request that renders a template as Nix, for the caller to adjust.
 func (r *Renderer) NixRequest(scope *Scope, t *Template) *nixsls.Request {
 	return &nixsls.Request{
-		Context: scope.context(), Log: scope.Log, Options: scope.Opts.Get("havsorm"),
+		Context: scope.context(), Log: scope.Log, Host: scope.Host, Opts: scope.Opts, Options: scope.Opts.Get("havsorm"),
 		Source: t.Source, Path: t.Path, Tree: nixsls.Tree{Files: scope.Files, Saltenv: scope.Saltenv, IsPillar: scope.InPillar},
 		Variables: newTemplateHost(r, scope, t), Salt: scope.Salt,
 	}

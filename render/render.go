@@ -9,6 +9,7 @@ import (
 	"pinch/fileserver"
 	"pinch/internal/call"
 	"pinch/internal/diag"
+	"pinch/internal/system"
 	"pinch/internal/value"
 	"pinch/render/filters"
 	"pinch/render/jinja"
@@ -39,6 +40,8 @@ func New() *Renderer {
 type Scope struct {
 	Context context.Context
 	Log     *diag.Log
+	// Host is where Nix finds its eval_store.
+	Host *system.Host
 	// Files and Saltenv are where imports come from.
 	Files   *fileserver.Server
 	Saltenv string

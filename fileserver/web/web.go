@@ -65,10 +65,42 @@ func Redact(address string) string {
 // Do sends a request and follows redirects. Any status is an answer. The
 // caller closes the body.
 func Do(ctx context.Context, opts *value.Dict, r Request) (*http.Response, error) {
+	client, err := NewClient(opts, r, 0)
+	if err != nil {
+		return nil, err
+	}
+	return client.Do(ctx, r)
+}
+
+// Client makes many requests over a few connections.
+type Client struct{ client *http.Client }
+
+// NewClient returns a client with the certificates, proxy and time-out of r,
+// which keeps up to idle connections to each server until Close.
+func NewClient(opts *value.Dict, r Request, idle int) (*Client, error) {
 	secure, err := TLSConfig(opts, r)
 	if err != nil {
 		return nil, err
 	}
+	connect := seconds(opts, "http_connect_timeout", defaultConnectTimeout)
+	return &Client{&http.Client{
+		Timeout:       cmp.Or(r.Timeout, seconds(opts, "http_request_timeout", defaultRequestTimeout)),
+		CheckRedirect: keepLoginEncrypted,
+		Transport: &http.Transport{
+			Proxy:               proxy(opts, r.Proxy),
+			DialContext:         dialer(connect, max(r.Timeout, seconds(opts, "http_stall_timeout", defaultStallTimeout))),
+			TLSClientConfig:     secure,
+			TLSHandshakeTimeout: connect,
+			DisableKeepAlives:   idle == 0,
+			MaxIdleConnsPerHost: idle,
+			// A server that labels a .tar.gz as gzip-encoded must not change its hash.
+			DisableCompression: true,
+		},
+	}}, nil
+}
+
+// Do is the function Do, but takes from r only the method, URL, header and body.
+func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, cmp.Or(r.Method, http.MethodGet), r.URL, strings.NewReader(r.Body))
 	if err != nil {
 		return nil, withoutURL(err)
@@ -78,23 +110,12 @@ func Do(ctx context.Context, opts *value.Dict, r Request) (*http.Response, error
 		request.Header[name] = values
 	}
 	request.Host = cmp.Or(r.Header.Get("Host"), request.Host)
-	connect := seconds(opts, "http_connect_timeout", defaultConnectTimeout)
-	client := &http.Client{
-		Timeout:       cmp.Or(r.Timeout, seconds(opts, "http_request_timeout", defaultRequestTimeout)),
-		CheckRedirect: keepLoginEncrypted,
-		Transport: &http.Transport{
-			Proxy:               proxy(opts, r.Proxy),
-			DialContext:         dialer(connect, max(r.Timeout, seconds(opts, "http_stall_timeout", defaultStallTimeout))),
-			TLSClientConfig:     secure,
-			TLSHandshakeTimeout: connect,
-			DisableKeepAlives:   true,
-			// A server that labels a .tar.gz as gzip-encoded must not change its hash.
-			DisableCompression: true,
-		},
-	}
-	response, err := client.Do(request)
+	response, err := c.client.Do(request)
 	return response, withoutURL(err)
 }
+
+// Close ends the idle connections.
+func (c *Client) Close() { c.client.CloseIdleConnections() }
 
 // keepLoginEncrypted drops a login that a redirect would send in the clear.
 func keepLoginEncrypted(next *http.Request, earlier []*http.Request) error {

@@ -70,6 +70,7 @@ import (
 	"pinch/states/git"
 	"pinch/states/grains"
 	"pinch/states/group"
+	"pinch/states/havsorm"
 	"pinch/states/host"
 	"pinch/states/hostname"
 	"pinch/states/http"
@@ -109,6 +110,7 @@ func stateModules() map[string]func() []*state.Function {
 		"git":             git.Functions,
 		"grains":          grains.Functions,
 		"group":           group.Functions,
+		"havsorm":         havsorm.Functions,
 		"host":            host.Functions,
 		"hostname":        hostname.Functions,
 		"http":            http.Functions,

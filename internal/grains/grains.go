@@ -45,6 +45,7 @@ func Load(h *system.Host, c *config.Config, addOwn func(core *value.Dict)) (*val
 	addInit(g, h)
 	addProcess(g, h, c)
 	addVersions(g)
+	addNix(g)
 	addOwn(g)
 	static, _, err := config.ReadDict(StaticFile(c), h.Log)
 	if err != nil {

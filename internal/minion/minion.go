@@ -147,7 +147,7 @@ func (c *Context) Scope() (*render.Scope, error) {
 	}
 	scope := &render.Scope{
 		Context: c.Host.Context, Log: c.Log, Files: c.Files, Saltenv: c.Saltenv, InPillar: c.Files == c.PillarFiles,
-		Salt: c, Opts: c.Opts, Grains: c.Grains, Pillar: pillar,
+		Host: c.Host, Salt: c, Opts: c.Opts, Grains: c.Grains, Pillar: pillar,
 		Capable: capable.New(c.Functions, c.States, c.Opts, pillar),
 	}
 	if c.Extensions != nil {

@@ -18,6 +18,8 @@ type Scenario struct {
 	OnHost bool
 	// HostOptions are for scripts/host.
 	HostOptions []string
+	// OtherSuites are more Debian releases, on which it must give the same output.
+	OtherSuites []string
 	// Needs are the programs that this machine must have.
 	Needs []string
 	Steps []*Step
@@ -109,7 +111,9 @@ func (s *Scenario) parseHeader(words []string) error {
 		s.Needs = append(s.Needs, words[1:]...)
 	case name == "systemd" && s.OnHost:
 		s.HostOptions = append(s.HostOptions, "--systemd")
-	case slices.Contains([]string{"suite", "install", "offer", "conda", "folder"}, name) && s.OnHost:
+	case name == "suite" && s.OnHost && len(words) > 1:
+		s.HostOptions, s.OtherSuites = append(s.HostOptions, "--suite", words[1]), words[2:]
+	case slices.Contains([]string{"install", "offer", "conda", "folder"}, name) && s.OnHost:
 		s.HostOptions = append(s.HostOptions, "--"+name, rest)
 	default:
 		return fmt.Errorf("%s is not a header for this kind of scenario", strings.Join(words, " "))

@@ -114,3 +114,15 @@ func quoted(texts ...string) string {
 	}
 	return string(b)
 }
+
+// DerivationOutputs reads, from the text of a .drv file, the path of each output that has one.
+func DerivationOutputs(text string) map[string]string {
+	outputs := map[string]string{}
+	list, _, _ := strings.Cut(strings.TrimPrefix(text, "Derive(["), "]")
+	for tuple := range strings.SplitSeq(list, "),(") {
+		if fields := strings.Split(tuple, `"`); len(fields) > 3 && CheckPath(fields[3]) == nil {
+			outputs[fields[1]] = fields[3]
+		}
+	}
+	return outputs
+}

@@ -74,3 +74,17 @@ func methodAndAlgorithm(method Method, hash Hash) string {
 	}
 	return hash.Algorithm
 }
+
+// CheckPath returns an error unless path is a store path, and not something inside one.
+func CheckPath(path string) error {
+	if path == "" || Holder(path) != path {
+		return fmt.Errorf("%q is not a store path, such as %s/HASH-NAME", path, Dir)
+	}
+	return nil
+}
+
+// HashPart returns the 32 digits of a store path.
+func HashPart(path string) string { return path[len(Dir)+1:][:pathHashLength] }
+
+// Name returns what follows the digits of a store path.
+func Name(path string) string { return path[len(Dir)+pathHashLength+2:] }

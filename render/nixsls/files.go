@@ -7,12 +7,12 @@ import (
 	"syscall"
 
 	"pinch/internal/diag"
-	"pinch/nix/eval"
 	"pinch/nix/store"
 )
 
 // files is the disk, with the tree of the current render mounted on it.
 type files struct {
+	disk  disk
 	mount mount
 	// seen has what a warm evaluator read, and how that looked. It is nil for any other.
 	seen map[reading]string
@@ -35,11 +35,11 @@ const (
 	listing
 )
 
-func newFiles(warm bool) *files {
+func newFiles(disk disk, warm bool) *files {
 	if warm {
-		return &files{seen: map[reading]string{}}
+		return &files{disk: disk, seen: map[reading]string{}}
 	}
-	return &files{}
+	return &files{disk: disk}
 }
 
 // from returns the file system that has a path. It notes how the path looks
@@ -57,7 +57,7 @@ func (f *files) from(path string, what aspect) store.Files {
 
 func (f *files) holder(r reading) store.Files {
 	if r.root == "" {
-		return eval.Disk{}
+		return f.disk
 	}
 	return f.mount
 }

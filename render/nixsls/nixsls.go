@@ -10,6 +10,7 @@ import (
 	"pinch/fileserver"
 	"pinch/internal/call"
 	"pinch/internal/diag"
+	"pinch/internal/system"
 	"pinch/internal/value"
 	"pinch/nix/eval"
 )
@@ -31,6 +32,9 @@ type Tree struct {
 type Request struct {
 	Context context.Context
 	Log     *diag.Log
+	// Host and Opts, the whole configuration, serve an eval_store on disk.
+	Host *system.Host
+	Opts *value.Dict
 	// Options are those under "havsorm" in the configuration.
 	Options value.Value
 	// Source is the text, and Path where it is in the Tree, if anywhere.
@@ -52,7 +56,7 @@ func (p *Pool) Render(r *Request) (value.Value, diag.Locator, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	e, err := p.take(config, r.Tree)
+	e, err := p.take(config, r)
 	if err != nil {
 		return nil, nil, err
 	}

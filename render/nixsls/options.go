@@ -8,7 +8,6 @@ import (
 
 	"pinch/internal/call"
 	"pinch/internal/value"
-	"pinch/nix/store"
 )
 
 // Options are the settings under "havsorm" in the configuration.
@@ -17,6 +16,7 @@ type Options struct {
 	Warm        bool        `arg:"warm=False" doc:"Keep the evaluator for as long as the files that it read stay the same."`
 	Store       string      `arg:"store='auto'" doc:"The store that states change."`
 	NixSettings *value.Dict `arg:"nix_settings=None" doc:"Settings as in nix.conf."`
+	Releases    string      `arg:"releases='https://releases.nixos.org/nix'" doc:"Where havsorm.store_present finds the releases of Nix."`
 }
 
 // ParseOptions reads the value of "havsorm", which may be unset.
@@ -46,7 +46,8 @@ func readOptions(given value.Value) (config, error) {
 	if err != nil {
 		return config{}, err
 	}
-	c := config{store: options.EvalStore, warm: options.Warm, searchPath: os.Getenv("NIX_PATH")}
+	c := config{store: options.EvalStore, searchPath: os.Getenv("NIX_PATH")}
+	c.warm = options.Warm && c.store == dummyStore // Between runs, a collector may take what the evaluator added to a real one.
 	c.abortOnWarn = strings.EqualFold(options.NixSettings.Text("abort-on-warn"), "true")
 	for _, entries := range value.Strings(options.NixSettings.Get("nix-path")) {
 		c.searchPath += ":" + strings.Join(strings.Fields(entries), ":")
@@ -57,12 +58,4 @@ func readOptions(given value.Value) (config, error) {
 		}
 	}
 	return c, nil
-}
-
-// openStore returns the store that eval_store names.
-func openStore(url string) (store.Store, error) {
-	if url != "dummy://" {
-		return nil, fmt.Errorf("pinch does not implement the evaluation store '%s'; it has dummy://", url)
-	}
-	return store.Dummy{}, nil
 }

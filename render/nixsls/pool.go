@@ -42,25 +42,25 @@ func (p *Pool) Forget() {
 	}
 }
 
-func (p *Pool) take(c config, tree Tree) (*evaluator, error) {
+func (p *Pool) take(c config, r *Request) (*evaluator, error) {
 	p.mu.Lock()
 	e, generation := p.idle, p.generation
 	p.idle = nil
 	p.mu.Unlock()
-	if e != nil && e.config == c && e.Size() < largestEvaluator && e.serve(tree) {
+	if e != nil && e.config == c && e.Size() < largestEvaluator && e.serve(r.Tree) {
 		return e, nil
 	}
-	store, err := openStore(c.store)
+	store, disk, err := openStore(r)
 	if err != nil {
 		return nil, err
 	}
 	e = &evaluator{
-		config: c, generation: generation, files: newFiles(c.warm),
+		config: c, generation: generation, files: newFiles(disk, c.warm),
 		servers: map[string]*fileserver.Server{}, programs: map[programKey]program{},
 	}
 	settings := eval.Settings{Files: e.files, Decode: e.files.decode, Store: store, MaxCallDepth: c.maxCallDepth, AbortOnWarn: c.abortOnWarn}
 	e.Evaluator = nix.New(settings, c.searchPath)
-	e.serve(tree)
+	e.serve(r.Tree)
 	return e, nil
 }
 

@@ -14,6 +14,8 @@ import (
 func Functions() []*minion.Function {
 	return []*minion.Function{
 		call.Declare("havsorm.eval", "Returns the value of a Nix expression. A function gets the arguments that a `#!nix` SLS would.", evaluate),
+		call.Declare("havsorm.system_rollback", "Goes back one generation of the NixOS system, and activates it.", systemRollback),
+		call.Declare("havsorm.collect_garbage", "Deletes the store paths that no root reaches.", collectGarbage),
 	}
 }
 

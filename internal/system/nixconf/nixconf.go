@@ -1,0 +1,178 @@
+// Package nixconf reads and writes Nix's settings.
+package nixconf
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pinch/internal/diag"
+	"pinch/internal/system"
+	"pinch/internal/system/files"
+	"pinch/internal/value"
+)
+
+// Settings has the text of each setting.
+type Settings map[string]string
+
+// Dir returns the folder of nix.conf.
+func Dir() string { return cmp.Or(os.Getenv("NIX_CONF_DIR"), "/etc/nix") }
+
+// Load returns Nix's defaults, under nix.conf, $NIX_CONFIG and then each of more.
+func Load(h *system.Host, more ...*value.Dict) (Settings, error) {
+	s := Settings{
+		"substituters":          "https://cache.nixos.org/",
+		"trusted-public-keys":   "cache.nixos.org-1:6NCHdD59X431o0gWypbMrAURkbJ16ZPMQFGspcDShjY=",
+		"netrc-file":            filepath.Join(Dir(), "netrc"),
+		"ssl-cert-file":         os.Getenv("NIX_SSL_CERT_FILE"),
+		"substitute":            "true",
+		"require-sigs":          "true",
+		"keep-derivations":      "true",
+		"use-sqlite-wal":        "true",
+		"fsync-metadata":        "true",
+		"download-attempts":     "5",
+		"http-connections":      "25",
+		"max-substitution-jobs": "16",
+	}
+	err := s.include(h, filepath.Join(Dir(), "nix.conf"), true, 0)
+	if err == nil {
+		err = s.parse(h, "NIX_CONFIG", os.Getenv("NIX_CONFIG"), 0)
+	}
+	for _, given := range more {
+		for name, v := range given.All() {
+			s.set(value.Str(name), spell(v))
+		}
+	}
+	if err == nil {
+		err = s.check()
+	}
+	return s, err
+}
+
+const deepestInclude = 16
+
+func (s Settings) include(h *system.Host, path string, optional bool, depth int) error {
+	data, err := files.ReadFile(h, path)
+	switch {
+	case optional && files.IsAbsent(err):
+		return nil
+	case err != nil:
+		return err
+	case depth > deepestInclude:
+		return fmt.Errorf("%s includes itself", path)
+	}
+	text := string(data)
+	if source, err := diag.Decode(path, data); err == nil { // Nix takes any bytes in a comment.
+		text = source.Text
+	}
+	return s.parse(h, path, text, depth)
+}
+
+func (s Settings) parse(h *system.Host, path, text string, depth int) error {
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+		line, _, _ = strings.Cut(line, "#")
+		name, setting, assigns := strings.Cut(line, "=")
+		switch words := strings.Fields(line); {
+		case len(words) == 0:
+		case len(words) == 2 && strings.TrimPrefix(words[0], "!") == "include":
+			if !filepath.IsAbs(words[1]) {
+				words[1] = filepath.Join(filepath.Dir(path), words[1])
+			}
+			if err := s.include(h, words[1], words[0] == "!include", depth+1); err != nil {
+				return err
+			}
+		case assigns && len(strings.Fields(name)) == 1:
+			s.set(strings.TrimSpace(name), strings.TrimSpace(setting))
+		default:
+			return fmt.Errorf("%s:%d: a line must be 'NAME = VALUE' or 'include FILE'", path, i+1)
+		}
+	}
+	return nil
+}
+
+func (s Settings) set(name, text string) {
+	name, extra := strings.CutPrefix(name, "extra-")
+	switch name {
+	case "binary-caches":
+		name = "substituters"
+	case "binary-cache-public-keys":
+		name = "trusted-public-keys"
+	case "gc-keep-outputs", "gc-keep-derivations":
+		name = strings.TrimPrefix(name, "gc-")
+	}
+	if extra {
+		text = s[name] + " " + text
+	}
+	s[name] = text
+}
+
+// check refuses a value that would otherwise pass for "false" or 0.
+func (s Settings) check() error {
+	for name := range strings.FieldsSeq(`substitute require-sigs keep-derivations keep-outputs use-sqlite-wal fsync-metadata
+		fsync-store-paths sync-before-registering`) {
+		if text, set := s[name]; set && !s.Bool(name) && !slices.Contains([]string{"false", "no", "0"}, text) {
+			return fmt.Errorf("the Nix setting %s must be true or false, not %q", name, text)
+		}
+	}
+	for _, name := range []string{"download-attempts", "http-connections", "max-substitution-jobs"} {
+		if _, err := strconv.ParseUint(s[name], 10, 31); err != nil {
+			return fmt.Errorf("the Nix setting %s must be a number, not %q", name, s[name])
+		}
+	}
+	return nil
+}
+
+// Bool returns a setting that is true or false.
+func (s Settings) Bool(name string) bool {
+	return slices.Contains([]string{"true", "yes", "1"}, s[name])
+}
+
+// Int returns a setting that is a number.
+func (s Settings) Int(name string) int {
+	n, _ := strconv.Atoi(s[name])
+	return n
+}
+
+// List returns the words of a setting, each once.
+func (s Settings) List(name string) (words []string) {
+	for word := range strings.FieldsSeq(s[name]) {
+		if !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+func spell(v value.Value) string {
+	if truth, ok := v.(value.Bool); ok {
+		return strconv.FormatBool(bool(truth))
+	} else if value.IsNone(v) {
+		return ""
+	} else if _, ok := v.(*value.List); ok {
+		return strings.Join(value.Strings(v), " ")
+	}
+	return strings.TrimSpace(value.Str(v))
+}
+
+// Format returns the text of a nix.conf.
+func Format(given *value.Dict) (string, error) {
+	lines := map[string]string{}
+	for key, v := range given.All() {
+		name, text := value.Str(key), spell(v)
+		if _, nested := v.(*value.Dict); nested || name == "" || strings.ContainsAny(name, " \t\r\n#=") || strings.ContainsAny(text, "\r\n#") {
+			return "", fmt.Errorf("nix.conf cannot hold the setting %q: a name is one word, and a value is one line with no '#'", name)
+		}
+		// "extra-NAME" adds to NAME only if it comes after it.
+		lines[strings.Replace(name, "extra-", "~", 1)] = strings.TrimSpace(name+" = "+text) + "\n"
+	}
+	text := "# Written by havsorm.store_present.\n"
+	for _, key := range slices.Sorted(maps.Keys(lines)) {
+		text += lines[key]
+	}
+	return text, nil
+}

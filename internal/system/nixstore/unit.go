@@ -1,0 +1,95 @@
+package nixstore
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+
+	"pinch/internal/system"
+	"pinch/internal/system/files"
+	"pinch/internal/system/services"
+	"pinch/nix/store"
+)
+
+const (
+	unitDir = "/etc/systemd/system"
+	// attachedUnitDir is for NixOS, where unitDir is itself in the store. systemd reads both.
+	attachedUnitDir = "/etc/systemd/system.attached"
+)
+
+// Unit is a link from systemd's folder into the store, with a root that keeps
+// its closure. It is a system.Plan.
+type Unit struct {
+	s    *Store
+	Link string
+	// Old is what the link says, or "", and New what it should.
+	Old, New string
+	// pending is the root while a change is under way. It becomes root once systemd
+	// knows of the change, so the next run finishes one that was cut short.
+	root, pending string
+}
+
+// Unit observes the link of a unit. It is an error if another's file has that name.
+func (s *Store) Unit(h *system.Host, name, path string) (*Unit, error) {
+	if !regexp.MustCompile(`^[\w:@\\-][\w:.@\\-]*\.(service|socket|timer|target|path|mount|automount|swap|slice|device)$`).MatchString(name) {
+		return nil, fmt.Errorf("%q is not the name of a systemd unit, such as nginx.service", name)
+	}
+	holder := store.Holder(path)
+	if holder == "" || filepath.Clean(path) != path {
+		return nil, fmt.Errorf("%q is not the plain path of a file in the Nix store", path)
+	}
+	u := &Unit{s: s, Link: s.Real(filepath.Join(unitDir, name)), New: path, root: s.state("gcroots/salt", name)}
+	u.pending = u.root + ".pending"
+	if folder, _ := files.Resolve(h, s.Real(unitDir)); store.Holder(folder) != "" {
+		if files.Exists(h, u.Link) {
+			return nil, fmt.Errorf("the NixOS system has its own %s", u.Link)
+		}
+		u.Link = s.Real(filepath.Join(attachedUnitDir, name))
+	}
+	info, err := files.Lstat(h, u.Link)
+	if info == nil {
+		return u, err
+	}
+	u.Old = linkTarget(h, u.Link)
+	if old := store.Holder(u.Old); u.Old != path && (old == "" || old != linkTarget(h, u.root) && old != linkTarget(h, u.pending)) {
+		return nil, fmt.Errorf("%s exists, and is not a link that havsorm.unit made, so it is left alone", u.Link)
+	}
+	return u, nil
+}
+
+// Done reports whether there is nothing to change.
+func (u *Unit) Done(h *system.Host) bool {
+	return u.Old == u.New && linkTarget(h, u.root) == store.Holder(u.New) && !files.IsLink(h, u.pending)
+}
+
+// Expect implements system.Plan.
+func (u *Unit) Expect(f *system.Forecast) {
+	u.s.ExpectRoot(f, u.root, store.Holder(u.New))
+	files.ExpectSymlink(f, u.New, u.Link, files.Attrs{})
+	f.ExpectAnything()
+}
+
+// Apply implements system.Plan.
+func (u *Unit) Apply(w system.Writer) error {
+	holder := store.Holder(u.New)
+	if !u.s.HasFile(w.Host(), u.New) {
+		return fmt.Errorf("%s is not a file", u.New)
+	}
+	if old := store.Holder(u.Old); old != "" && old == linkTarget(w.Host(), u.pending) { // The link must never be without its root.
+		if err := files.Rename(w, u.pending, u.root); err != nil {
+			return err
+		}
+	}
+	if err := u.s.SetRoot(w, u.pending, holder); err != nil {
+		return err
+	}
+	if err := setLink(w, u.New, u.Link); err != nil {
+		return err
+	}
+	if u.s.Root == "/" {
+		if err := services.ReloadUnits(w); err != nil {
+			return err
+		}
+	}
+	return files.Rename(w, u.pending, u.root)
+}

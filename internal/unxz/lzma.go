@@ -1,0 +1,256 @@
+package unxz
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// probability is how likely the next bit is to be 0, out of 2048.
+type probability = uint16
+
+// tree holds the probabilities of a number of up to eight bits. A node's index is 1 and then the bits so far.
+type tree = [256]probability
+
+type lengths struct {
+	choices       [2]probability
+	short, medium [16]tree
+	long          tree
+}
+
+// model is all that the decoder has learnt about the data.
+type model struct {
+	isMatch, isLongRepeat [16][16]probability
+	// repeats has, for each state: is it a repeat, and not of the last, second or third distance?
+	repeats                     [16][4]probability
+	slots                       [4]tree
+	lowBits                     [14]tree
+	alignment                   tree
+	matchLengths, repeatLengths lengths
+	// literals has a tree, and two more for as long as the bits follow those of the last match.
+	literals [16][4 * 256]probability
+}
+
+type lzma struct {
+	model
+	// state sums up the last few symbols. Below afterMatch, the last one was a literal.
+	state uint32
+	// distances are the last four, less one.
+	distances [4]uint32
+
+	contextBits, literalMask, positionMask uint32
+	needsDictionary, needsProperties       bool
+
+	// window ends with the latest content, of which a match can reach so far back.
+	window []byte
+	reach  int
+	// input holds a chunk. An index of 16 bits needs no check.
+	input [1 << 16]byte
+}
+
+const afterMatch = 7
+
+func (z *lzma) setProperties(b byte) bool {
+	context, literal, position := uint32(b%9), uint32(b/9%5), uint32(b/45)
+	z.contextBits, z.literalMask, z.positionMask = context, 1<<literal-1, 1<<position-1
+	return context+literal <= 4 && position <= 4
+}
+
+func (z *lzma) reset() {
+	even := func(probabilities []probability) {
+		for i := range probabilities {
+			probabilities[i] = 1024
+		}
+	}
+	z.state, z.distances = 0, [4]uint32{}
+	for i := range 16 {
+		for _, part := range [][]probability{z.isMatch[i][:], z.isLongRepeat[i][:], z.repeats[i][:], z.slots[i%4][:64], z.lowBits[i%14][:32], z.literals[i][:768]} {
+			even(part)
+		}
+	}
+	even(z.alignment[:16])
+	for _, l := range []*lengths{&z.matchLengths, &z.repeatLengths} {
+		even(l.choices[:])
+		even(l.long[:])
+		for i := range 16 {
+			even(l.short[i][:8])
+			even(l.medium[i][:8])
+		}
+	}
+}
+
+// coder is a range decoder. It is passed by value, and its methods are small
+// enough to be inlined, so that it stays in registers.
+type coder struct{ span, code, next uint32 }
+
+func (c coder) fill(z *lzma) coder {
+	if c.span < 1<<24 {
+		return coder{c.span << 8, c.code<<8 | uint32(z.input[uint16(c.next)]), c.next + 1}
+	}
+	return c
+}
+
+// choice decodes a bit that the caller branches on anyway.
+func (c coder) choice(p *probability) (coder, bool) {
+	bound := c.span >> 11 * uint32(*p)
+	if c.code < bound {
+		*p += (2048 - *p) >> 5
+		return coder{bound, c.code, c.next}, false
+	}
+	*p -= *p >> 5
+	return coder{c.span - bound, c.code - bound, c.next}, true
+}
+
+// split decodes a bit with no branch, since no processor could predict it.
+// zero has all bits set for a 0, and none for a 1.
+func (c coder) split(p uint32) (_ coder, zero uint32) {
+	bound := c.span >> 11 * p
+	c.span -= bound
+	if c.code < bound {
+		c.span, zero = bound, ^zero
+	}
+	c.code -= bound &^ zero
+	return c, zero
+}
+
+func adapted(p, zero uint32) probability { return probability(p - uint32(int32(p-zero&2017)>>5)) }
+
+// number decodes bits until the leading 1 of the result reaches end.
+func (c coder) number(z *lzma, t *tree, end uint32) (coder, uint32) {
+	node, p := uint32(1), uint32(t[1])
+	for node < end {
+		// Both children are loaded while the bit is worked out.
+		ifZero, ifOne := uint32(t[uint8(2*node)]), uint32(t[uint8(2*node+1)])
+		var zero uint32
+		c, zero = c.fill(z).split(p)
+		t[uint8(node)] = adapted(p, zero)
+		node, p = 2*node+1+zero, ifOne^(ifOne^ifZero)&zero
+	}
+	return c, node - end
+}
+
+func (c coder) reversed(z *lzma, t *tree, count uint32) (coder, uint32) {
+	c, n := c.number(z, t, 1<<(count&7))
+	return c, uint32(bits.Reverse8(uint8(n))) >> ((8 - count) & 7)
+}
+
+// guided decodes a literal that probably resembles the byte after the last match.
+func (c coder) guided(z *lzma, t *[4 * 256]probability, like uint32) (coder, uint32) {
+	node, agrees := uint32(1), uint32(256)
+	for node < 256 {
+		like <<= 1
+		at := (agrees + like&agrees + node) & 1023
+		p := uint32(t[at])
+		var zero uint32
+		c, zero = c.fill(z).split(p)
+		t[at] = adapted(p, zero)
+		node, agrees = 2*node+1+zero, agrees&(like^zero)
+	}
+	return c, node
+}
+
+func (c coder) length(z *lzma, l *lengths, position uint32) (coder, uint32) {
+	t, end, least := &l.short[position&15], uint32(8), uint32(2)
+	c, longer := c.fill(z).choice(&l.choices[0])
+	if longer {
+		t, least = &l.medium[position&15], 10
+		if c, longer = c.fill(z).choice(&l.choices[1]); longer {
+			t, end, least = &l.long, 256, 18
+		}
+	}
+	c, n := c.number(z, t, end)
+	return c, least + n
+}
+
+func (c coder) distance(z *lzma, length uint32) (coder, uint32) {
+	c, slot := c.number(z, &z.slots[min(length-2, 3)], 64)
+	if slot < 4 {
+		return c, slot
+	}
+	count, high, t := slot/2-1, 2|slot&1, &z.alignment
+	if slot < uint32(len(z.lowBits)) {
+		t = &z.lowBits[slot]
+	} else {
+		for ; count > 4; count-- { // These bits are as likely to be 0 as 1.
+			c = c.fill(z)
+			c.span >>= 1
+			zero := uint32(int32(c.code-c.span) >> 31)
+			c.code -= c.span &^ zero
+			high = 2*high + 1 + zero
+		}
+	}
+	c, low := c.reversed(z, t, count)
+	return c, high<<(count&7) + low
+}
+
+// repeat moves one of the last distances to the front, and returns the length.
+func (c coder) repeat(z *lzma, state, position uint32) (coder, uint32) {
+	c, older := c.fill(z).choice(&z.repeats[state&15][1])
+	if older {
+		d := &z.distances
+		d[0], d[1] = d[1], d[0]
+		if c, older = c.fill(z).choice(&z.repeats[state&15][2]); older {
+			if c, older = c.fill(z).choice(&z.repeats[state&15][3]); older {
+				d[0], d[2], d[3] = d[3], d[0], d[2]
+			} else {
+				d[0], d[2] = d[2], d[0]
+			}
+		}
+	} else if c, older = c.fill(z).choice(&z.isLongRepeat[state&15][position&15]); !older {
+		return c, 1
+	}
+	return c.length(z, &z.repeatLengths, position)
+}
+
+// decode fills the window from start, and reports whether exactly the chunk did that.
+func (z *lzma) decode(start, packedSize int) bool {
+	c := coder{1<<32 - 1, binary.BigEndian.Uint32(z.input[1:]), 5}
+	out, state := z.window, z.state
+	for at := start; at < len(out); {
+		var yes bool
+		var n uint32
+		position := uint32(at) & z.positionMask
+		if c, yes = c.fill(z).choice(&z.isMatch[state&15][position&15]); !yes {
+			if at > 0 {
+				n = uint32(out[at-1])
+			}
+			t := &z.literals[((uint32(at)&z.literalMask)<<8|n)<<(z.contextBits&7)>>8&15]
+			if state < afterMatch {
+				c, n = c.number(z, (*tree)(t[:]), 256)
+			} else {
+				c, n = c.guided(z, t, uint32(out[at-int(z.distances[0])-1]))
+			}
+			out[at], state = byte(n), uint32("\x00\x00\x00\x00\x01\x02\x03\x04\x05\x06\x04\x05\x00\x00\x00\x00"[state&15])
+			at++
+			continue
+		}
+		var ifLiteral, ifMatch uint32 // The next state, by what the last symbol was.
+		if c, yes = c.fill(z).choice(&z.repeats[state&15][0]); !yes {
+			d := &z.distances
+			d[1], d[2], d[3] = d[0], d[1], d[2]
+			c, n = c.length(z, &z.matchLengths, position)
+			c, d[0] = c.distance(z, n)
+			ifLiteral, ifMatch = 7, 10
+		} else if c, n = c.repeat(z, state, position); n == 1 {
+			ifLiteral, ifMatch = 9, 11
+		} else {
+			ifLiteral, ifMatch = 8, 11
+		}
+		if state < afterMatch {
+			ifMatch = ifLiteral
+		}
+		state = ifMatch
+		if z.distances[0] >= uint32(min(at, z.reach)) || int(n) > len(out)-at {
+			return false
+		}
+		from, end := at-int(z.distances[0])-1, at+int(n)
+		if n <= 16 && from+16 <= at && at+16 <= len(out) {
+			*(*[16]byte)(out[at:]) = [16]byte(out[from:])
+			at = end
+		}
+		for at < end { // A match that overlaps itself doubles.
+			at += copy(out[at:end], out[from:at])
+		}
+	}
+	z.state, c = state, c.fill(z)
+	return z.input[0] == 0 && c.code == 0 && int(c.next) == packedSize
+}

@@ -1,0 +1,80 @@
+package havsorm
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"pinch/internal/call"
+	"pinch/internal/nixhost"
+	"pinch/internal/state"
+	"pinch/internal/system"
+	"pinch/internal/value"
+)
+
+type garbageArgs struct {
+	Name     string `arg:"name" doc:"Not used."`
+	KeepFree string `arg:"keep_free=None" doc:"Collect only if the store's file system has less free than this: bytes, or a size such as '10G'."`
+}
+
+func garbageCollected(j *job, a *garbageArgs) error {
+	floor, err := parseSize(a.KeepFree)
+	if err != nil {
+		return err
+	}
+	if exists, err := j.store.Exists(); !exists {
+		j.otherwise("There is no Nix store")
+		return err
+	}
+	isShort := func() (bool, error) {
+		free, err := j.store.Free()
+		return float64(free) < floor, err
+	}
+	if short, err := isShort(); err != nil || a.KeepFree != "" && !short {
+		j.otherwise("At least %s is free", a.KeepFree)
+		return err
+	}
+	dead, err := j.store.Dead(j.c.Host)
+	if err == nil && len(dead) > 0 {
+		err = j.collect(dead)
+	}
+	j.otherwise("There is no garbage")
+	if short, _ := isShort(); short && j.result.Status == state.Succeeded {
+		j.result.Comment += fmt.Sprintf(", and less than %s is free", a.KeepFree)
+	}
+	return err
+}
+
+func (j *job) collect(dead []string) error {
+	return j.change(state.Change{
+		Comment: "Would delete " + count(len(dead), "store path"),
+		Changes: value.NewDict().Set("deleted", value.StringList(dead...)),
+		Expect:  state.NothingNew,
+		Apply: func(w system.Writer) (state.Result, error) {
+			garbage, err := j.store.Collect(w)
+			if len(garbage.Paths) == 0 {
+				return state.Result{}, err
+			}
+			result := state.Done("Deleted %s", count(len(garbage.Paths), "store path")).With(nixhost.Collected(garbage))
+			result.Add(state.Result{}, err)
+			return result, nil
+		},
+	})
+}
+
+// parseSize reads a size as Nix does, in powers of 1024.
+func parseSize(text string) (float64, error) {
+	if text == "" {
+		return 0, nil
+	}
+	parts := regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([KMGT])I?)?B?$`).FindStringSubmatch(strings.ToUpper(text))
+	if parts == nil {
+		return 0, call.BadArgument("keep_free", "keep_free must be a size, such as 500M or 10G, not %q", text)
+	}
+	size, err := strconv.ParseFloat(parts[1], 64)
+	if parts[2] != "" {
+		size *= float64(int64(1) << (10 * (1 + strings.Index("KMGT", parts[2]))))
+	}
+	return size, err
+}
