@@ -47,7 +47,7 @@ func (p *Pool) take(c config, r *Request) (*evaluator, error) {
 	e, generation := p.idle, p.generation
 	p.idle = nil
 	p.mu.Unlock()
-	if e != nil && e.config == c && e.Size() < largestEvaluator && e.serve(r.Tree) {
+	if e != nil && e.config == c && !isClosed(e.Store) && e.Size() < largestEvaluator && e.serve(r.Tree) {
 		return e, nil
 	}
 	store, disk, err := openStore(r)

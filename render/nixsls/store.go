@@ -3,6 +3,7 @@ package nixsls
 import (
 	"io/fs"
 	"strings"
+	"sync/atomic"
 
 	"pinch/internal/system"
 	"pinch/internal/system/nixstore"
@@ -16,6 +17,13 @@ const dummyStore = "dummy://"
 type localStore struct {
 	host *system.Host
 	*nixstore.Store
+	closed atomic.Bool
+}
+
+// isClosed reports whether the run that opened a store has ended.
+func isClosed(s store.Store) bool {
+	local, ok := s.(*localStore)
+	return ok && local.closed.Load()
 }
 
 // openStore returns the store that eval_store names, and the disk as it shows
@@ -29,8 +37,12 @@ func openStore(r *Request) (store.Store, disk, error) {
 	if err != nil {
 		return nil, disk{}, err
 	}
-	r.Host.AtExit(local.Close)
-	return &localStore{r.Host, local}, disk{root: local.Root}, nil
+	l := &localStore{host: r.Host, Store: local}
+	r.Host.AtExit(func() error {
+		l.closed.Store(true)
+		return l.Close()
+	})
+	return l, disk{root: local.Root}, nil
 }
 
 // Add implements store.Store. It writes in a dry run too, as Nix does: the evaluation may read the path.
