@@ -17,7 +17,9 @@ import (
 // runner carries out a plan.
 type runner struct {
 	*Plan
-	public []*state.Chunk
+	// rescuers, once set, are the only steps that may still run.
+	rescuers map[*node]bool
+	public   []*state.Chunk
 	// report is in the order in which the states started.
 	report            Report
 	numbers, finished atomic.Int64
@@ -105,8 +107,12 @@ func (r *runner) runAll(steps []*node) {
 			r.step(r.c, n)
 			r.reload(n.chunk)
 		}
-		if r.failsHard(n.chunk.node.outcome) {
-			return
+		if r.failsHard(n.chunk.node.outcome) && !r.isHalted(n) {
+			if !n.chunk.isBatched() {
+				return
+			}
+			r.background.Wait() // They read what is set next.
+			r.rescuers = rescuers(steps)
 		}
 	}
 }
@@ -152,6 +158,8 @@ func (r *runner) step(c *minion.Context, n *node) {
 		return
 	}
 	switch v := judge(n.needs); {
+	case r.isHalted(n):
+		o.Result, o.heldBack = state.Fail("State was not run because a batch with failhard failed"), true
 	case v == blocked && n.chunk.probe != nil:
 		// Salt reports the dry run of a state whose prereq failed.
 		o.Result = n.chunk.probe.outcome.With(nil)

@@ -177,13 +177,17 @@ func outputStyle(c *minion.Context, flags *cli.Context, to *os.File, isRun, fail
 }
 
 func show(c *minion.Context, flags *cli.Context, to *os.File, name string, result value.Value, retcode int) error {
-	format, options := outputStyle(c, flags, to, statemod.ReportsARun(name), retcode != exitOK)
+	runs := statemod.Orchestration(name, result)
+	format, options := outputStyle(c, flags, to, runs != nil || statemod.ReportsARun(name), retcode != exitOK)
 	if flags.Bool("metadata") {
 		if result = withMetadata(c, result, retcode); format == "highstate" {
 			format = "nested"
 		}
 	}
-	text, err := output.Format(format, "local", result, options)
+	if runs == nil || format != "highstate" {
+		runs = value.NewDict().Set("local", result)
+	}
+	text, err := output.FormatAll(format, runs, options)
 	if flags.Bool("doc") {
 		text = []byte(documentation(result))
 	}

@@ -24,7 +24,7 @@ type command struct {
 }
 
 func subcommands() []command {
-	return []command{checkCommand(), bundleCommand(), sshCommand(), watchCommand(), minionCommand(), agentCommand()}
+	return []command{checkCommand(), bundleCommand(), sshCommand(), runCommand(), watchCommand(), minionCommand(), agentCommand()}
 }
 
 func callCommand() command {

@@ -106,7 +106,7 @@ func flagsFirst(flags []cli.Flag, argv []string) ([]string, error) {
 			setting = "true"
 		case !hasSetting:
 			// Taking "test=True" as the value would turn a dry run into a real one.
-			if i++; i == len(argv) || isKeyword(argv[i]) || strings.HasPrefix(argv[i], "--") {
+			if i++; i == len(argv) || isKeyword(argv[i]) && flag.Names()[0] != "ssh-option" || strings.HasPrefix(argv[i], "--") {
 				return nil, usageError("%s needs a value", name)
 			}
 			setting = argv[i]

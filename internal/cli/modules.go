@@ -83,6 +83,7 @@ import (
 	"pinch/states/mount"
 	"pinch/states/pkg"
 	"pinch/states/pkgrepo"
+	"pinch/states/salt"
 	"pinch/states/saltutil"
 	"pinch/states/schedule"
 	"pinch/states/selinux"
@@ -123,6 +124,7 @@ func stateModules() map[string]func() []*state.Function {
 		"mount":           mount.Functions,
 		"pkg":             pkg.Functions,
 		"pkgrepo":         pkgrepo.Functions,
+		"salt":            salt.Functions,
 		"saltutil":        saltutil.Functions,
 		"schedule":        schedule.Functions,
 		"selinux":         selinux.Functions,

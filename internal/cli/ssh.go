@@ -82,7 +82,7 @@ func runSSH(flags *cli.Context) (err error) {
 	if r.to, err = openOutput(flags); err != nil {
 		return err
 	}
-	f, err := fleet.New(c)
+	f, err := fleet.New(c, "")
 	if err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ type fleetReport struct {
 	screen
 }
 
-func (r *fleetReport) add(answer *fleet.Return) {
+func (r *fleetReport) add(answer *fleet.Return) (goOn bool) {
 	r.Lock()
 	defer r.Unlock()
 	r.done++
@@ -131,6 +131,7 @@ func (r *fleetReport) add(answer *fleet.Return) {
 		r.print(value.NewDict().Set(answer.ID, answer.Value), answer.Retcode != exitOK)
 	}
 	r.showProgress()
+	return true
 }
 
 func (r *fleetReport) print(results *value.Dict, failed bool) {

@@ -40,12 +40,16 @@ type Fleet struct {
 	atOnce int
 }
 
-// New returns the fleet that c's host controls.
-func New(c *minion.Context) (*Fleet, error) {
-	master, err := c.Master()
+// New returns the fleet that c's host controls. kind is that of the roster, or "" for the configured one.
+func New(c *minion.Context, kind string) (*Fleet, error) {
+	master, err := c.AsMaster()
 	if err != nil {
 		return nil, err
 	}
+	if kind != "" {
+		master.Opts.Set("roster", value.String(kind))
+	}
+	master.Host.Forecast, master.Retcode = nil, nil // A dry run gets the real pillar.
 	f := &Fleet{c: master, ctx: c.Host.Context}
 	f.defaultKey = sync.OnceValues(f.ownKey)
 	if err := call.Unpack(&f.atOnce, cmp.Or[value.Value](master.Opts.Get("ssh_max_procs"), value.Int(25))); err != nil || f.atOnce < 1 {
@@ -64,6 +68,8 @@ type Target struct {
 	Expression, Kind, Delimiter string
 	// Exclude names IDs to leave out.
 	Exclude []string
+	// Timeout, if set, replaces the roster's.
+	Timeout float64
 }
 
 // Call is a function and its arguments, or else a shell command.
@@ -73,6 +79,8 @@ type Call struct {
 	Args           *call.Args
 	// Raw says that Line is a command for the login shell.
 	Raw bool
+	// Width, if set, is the most hosts to work on at a time.
+	Width int
 }
 
 // Return is how a call ended on one host.
@@ -123,6 +131,7 @@ func (f *Fleet) Select(t Target) (Selection, error) {
 			faults = append(faults, err)
 			continue
 		}
+		host.Timeout = cmp.Or(max(t.Timeout, 0), host.Timeout)
 		if chosen = append(chosen, &Member{Host: host, fleet: f}); !decided {
 			unsure = append(unsure, chosen[len(chosen)-1])
 		}
@@ -130,7 +139,7 @@ func (f *Fleet) Select(t Target) (Selection, error) {
 	if len(faults) > 0 {
 		return nil, errors.Join(faults[:min(len(faults), 10)]...)
 	}
-	f.each(unsure, func(m *Member) { m.askMatch(t) })
+	each(unsure, f.atOnce, func(m *Member) { m.askMatch(t) })
 	return slices.DeleteFunc(chosen, func(m *Member) bool { return m.passedOver }), nil
 }
 
@@ -161,19 +170,32 @@ func (m *Member) askMatch(t Target) {
 }
 
 // Run makes a call on some hosts, and reports each as it ends, one at a time.
-func (f *Fleet) Run(hosts Selection, what Call, report func(*Return)) {
+// Once report returns false no more are started, and Run returns their IDs.
+func (f *Fleet) Run(hosts Selection, what Call, report func(*Return) (goOn bool)) (spared []string) {
 	var reporting sync.Mutex
-	f.each(hosts, func(m *Member) {
+	stopped := false
+	each(hosts, min(cmp.Or(what.Width, f.atOnce), f.atOnce), func(m *Member) {
+		reporting.Lock()
+		skip := stopped
+		if skip {
+			spared = append(spared, m.ID)
+		}
+		if reporting.Unlock(); skip {
+			m.hangUp()
+			return
+		}
 		answer := m.run(what)
 		m.hangUp()
 		reporting.Lock()
 		defer reporting.Unlock()
-		report(answer)
+		stopped = !report(answer) || stopped
 	})
+	slices.Sort(spared)
+	return spared
 }
 
-func (f *Fleet) each(hosts Selection, work func(*Member)) {
-	slots := make(chan struct{}, f.atOnce)
+func each(hosts Selection, atOnce int, work func(*Member)) {
+	slots := make(chan struct{}, atOnce)
 	var all sync.WaitGroup
 	for _, m := range hosts {
 		slots <- struct{}{}

@@ -186,7 +186,7 @@ func upload(sh *shell, p *payload, compressed bool) error {
 		return err
 	}
 	if _, err := io.Copy(sh, data); err != nil {
-		return sh.explain(errors.New("the host's shell ended"))
+		return sh.explain(errShellEnded)
 	}
 	_, err := sh.hear()
 	return err

@@ -91,8 +91,8 @@ func (m *Member) attempt(what Call) (outcome remote.Outcome, err error) {
 func (m *Member) context() *minion.Context {
 	master := m.fleet.c
 	c := *master
-	c.Minion, c.Host = new(*c.Minion), new(*c.Host)
-	c.Host.Context, c.Progress, c.Log = m.fleet.ctx, nil, &diag.Log{}
+	c.Minion = new(*c.Minion)
+	c.Progress, c.Log = nil, &diag.Log{}
 	c.Log.AddSink(diag.LevelAll, func(level diag.Level, text string) { master.Log.Logf(level, "%s: %s", m.ID, text) })
 	return &c
 }

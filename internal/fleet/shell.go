@@ -18,6 +18,8 @@ const (
 	sudoPrompt = "pinch-sudo-prompt"
 )
 
+var errShellEnded = errors.New("the host's shell ended")
+
 // shell is a Bourne shell on a host, which reads its commands from us. Each read and write has the host's time-out.
 type shell struct {
 	line    *connection
@@ -123,7 +125,7 @@ func (s *shell) hear() ([]string, error) {
 			return strings.Fields(said), nil
 		}
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return nil, s.explain(errors.New("the host's shell ended"))
+			return nil, s.explain(errShellEnded)
 		}
 	}
 }
@@ -152,10 +154,14 @@ func (s *shell) explain(err error) error {
 	stop := s.line.briefly()
 	<-s.ended
 	stop()
-	if said := strings.ReplaceAll(s.stderr.String(), sudoPrompt, ""); strings.TrimSpace(said) != "" {
-		return fmt.Errorf("%w: %s", err, lastLines(said))
+	switch said := lastLines(strings.ReplaceAll(s.stderr.String(), sudoPrompt, "")); {
+	case said == "":
+		return err
+	case errors.Is(err, errShellEnded):
+		return errors.New(said)
+	default:
+		return fmt.Errorf("%w: %s", err, said)
 	}
-	return err
 }
 
 func (s *shell) close() { _ = s.session.Close() } // It may have ended already.

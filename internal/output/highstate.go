@@ -137,7 +137,7 @@ func (p *printer) full(r result) {
 	p.text("     Changes:   ")
 	if r.changed() {
 		p.text("\n")
-		p.nested(r.Get("changes"), valueColumn, "")
+		p.changes(r.Get("changes"))
 		p.out = bytes.TrimRight(p.out, " \n")
 	}
 	p.set(plain)
@@ -146,6 +146,22 @@ func (p *printer) full(r result) {
 		p.warned++
 		lines := words.Wrap(strings.Join(value.Strings(r.Get("warnings")), " "), 80-valueColumn)
 		p.line(3, lightRed, " Warnings: ", indented(strings.Join(lines, "\n")))
+	}
+}
+
+// changes shows the runs within a state of an orchestration as runs.
+func (p *printer) changes(changes value.Value) {
+	fields, _ := changes.(*value.Dict)
+	if fields.Text("out") != "highstate" || fields.Dict("ret") == nil || p.within {
+		p.nested(changes, valueColumn, "")
+		return
+	}
+	for host, run := range fields.Dict("ret").All() {
+		inner := printer{Options: p.Options, within: true}
+		inner.highstate(diag.Printable(value.Str(host)), run)
+		for line := range strings.Lines(string(inner.out)) {
+			p.text(strings.Repeat(" ", valueColumn), line)
+		}
 	}
 }
 

@@ -25,6 +25,8 @@ type printer struct {
 	out []byte
 	// warned counts the states that were shown in full with warnings.
 	warned int
+	// within is set for a run inside an orchestration.
+	within bool
 }
 
 func (p *printer) text(parts ...string) {

@@ -45,8 +45,8 @@ func Format(format, host string, result value.Value, options Options) ([]byte, e
 	return FormatAll(format, value.NewDict().Set(host, result), options)
 }
 
-// FormatAll is Format for the results of several hosts, by ID.
-func FormatAll(format string, all *value.Dict, options Options) ([]byte, error) {
+// FormatAll is Format for the results of several hosts, by ID, or for a runner's.
+func FormatAll(format string, all value.Value, options Options) ([]byte, error) {
 	p := printer{Options: options}
 	var err error
 	switch format {
@@ -62,7 +62,11 @@ func FormatAll(format string, all *value.Dict, options Options) ([]byte, error) 
 	case "raw":
 		p.text(value.Repr(all))
 	default:
-		for host, result := range all.All() {
+		hosts, ok := all.(*value.Dict)
+		if !ok {
+			p.nested(all, 0, "")
+		}
+		for host, result := range hosts.All() {
 			err = errors.Join(err, p.host(format, value.Str(host), result))
 		}
 	}
@@ -104,9 +108,10 @@ func Changed(data value.Value) bool {
 	return slices.ContainsFunc(all, func(r result) bool { return r.changed() || r.pending() })
 }
 
-func estimate(all *value.Dict) int {
+func estimate(all value.Value) int {
 	const bytesPerState = 600
-	_, result, _ := all.Only()
+	hosts, _ := all.(*value.Dict)
+	_, result, _ := hosts.Only()
 	dict, _ := result.(*value.Dict)
 	return bytesPerState * (dict.Len() + 1)
 }

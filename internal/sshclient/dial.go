@@ -70,6 +70,9 @@ func Dial(ctx context.Context, c Config) (*ssh.Client, error) {
 	}
 	connection, err := c.Connect(ctx, address)
 	if err != nil {
+		if deadline, _ := ctx.Deadline(); time.Until(deadline) <= 0 {
+			<-ctx.Done() // The socket's timer may be a moment ahead of the one that has the cause.
+		}
 		return nil, &UnreachableError{cmp.Or(context.Cause(ctx), err)}
 	}
 	var answered atomic.Bool

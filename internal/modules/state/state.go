@@ -28,7 +28,7 @@ type module struct{ states *converge.Registry }
 func Functions(states *converge.Registry) func() []*minion.Function {
 	return func() []*minion.Function {
 		m := module{states}
-		return append(m.running(), m.showing()...)
+		return slices.Concat(m.running(), m.showing(), m.orchestrating())
 	}
 }
 
