@@ -69,6 +69,8 @@ type Func[C, R any] struct {
 	Doc string
 	// Signature reads the argument struct on first use.
 	Signature func() *Signature
+	// Available, if set, says why the host cannot run the function now.
+	Available func() error
 
 	run func(C, Args) (R, error)
 }

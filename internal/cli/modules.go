@@ -6,6 +6,7 @@ import (
 	aclmod "pinch/internal/modules/acl"
 	aliasesmod "pinch/internal/modules/aliases"
 	alternativesmod "pinch/internal/modules/alternatives"
+	apachemod "pinch/internal/modules/apache"
 	archivemod "pinch/internal/modules/archive"
 	cmdmod "pinch/internal/modules/cmd"
 	configmod "pinch/internal/modules/config"
@@ -20,6 +21,8 @@ import (
 	eventmod "pinch/internal/modules/event"
 	filemod "pinch/internal/modules/file"
 	fileservermod "pinch/internal/modules/fileserver"
+	firewalldmod "pinch/internal/modules/firewalld"
+	gemmod "pinch/internal/modules/gem"
 	gitmod "pinch/internal/modules/git"
 	grainsmod "pinch/internal/modules/grains"
 	groupmod "pinch/internal/modules/group"
@@ -28,6 +31,7 @@ import (
 	hostsmod "pinch/internal/modules/hosts"
 	httpmod "pinch/internal/modules/http"
 	inimod "pinch/internal/modules/ini"
+	iptablesmod "pinch/internal/modules/iptables"
 	jinjamod "pinch/internal/modules/jinja"
 	kmodmod "pinch/internal/modules/kmod"
 	localemod "pinch/internal/modules/locale"
@@ -36,9 +40,14 @@ import (
 	matchmod "pinch/internal/modules/match"
 	minemod "pinch/internal/modules/mine"
 	mountmod "pinch/internal/modules/mount"
+	mysqlmod "pinch/internal/modules/mysql"
 	networkmod "pinch/internal/modules/network"
+	npmmod "pinch/internal/modules/npm"
 	pillarmod "pinch/internal/modules/pillar"
+	pipmod "pinch/internal/modules/pip"
 	pkgmod "pinch/internal/modules/pkg"
+	postgresmod "pinch/internal/modules/postgres"
+	rabbitmqmod "pinch/internal/modules/rabbitmq"
 	randommod "pinch/internal/modules/random"
 	saltutilmod "pinch/internal/modules/saltutil"
 	saltversionmod "pinch/internal/modules/saltversion"
@@ -51,6 +60,7 @@ import (
 	sshmod "pinch/internal/modules/ssh"
 	statemod "pinch/internal/modules/state"
 	statusmod "pinch/internal/modules/status"
+	supervisordmod "pinch/internal/modules/supervisord"
 	sysmod "pinch/internal/modules/sys"
 	sysctlmod "pinch/internal/modules/sysctl"
 	testmod "pinch/internal/modules/test"
@@ -60,14 +70,21 @@ import (
 	"pinch/states/acl"
 	"pinch/states/alias"
 	"pinch/states/alternatives"
+	"pinch/states/apache"
 	"pinch/states/archive"
+	"pinch/states/blockdev"
 	"pinch/states/cmd"
+	"pinch/states/composer"
 	"pinch/states/cron"
 	"pinch/states/debconf"
+	"pinch/states/docker"
 	"pinch/states/environ"
 	"pinch/states/event"
 	"pinch/states/file"
+	"pinch/states/firewalld"
+	"pinch/states/gem"
 	"pinch/states/git"
+	"pinch/states/gpg"
 	"pinch/states/grains"
 	"pinch/states/group"
 	"pinch/states/havsorm"
@@ -75,14 +92,22 @@ import (
 	"pinch/states/hostname"
 	"pinch/states/http"
 	"pinch/states/ini"
+	"pinch/states/iptables"
 	"pinch/states/kmod"
 	"pinch/states/locale"
 	"pinch/states/logrotate"
 	"pinch/states/loop"
 	"pinch/states/module"
 	"pinch/states/mount"
+	"pinch/states/mysql"
+	"pinch/states/nftables"
+	"pinch/states/npm"
+	"pinch/states/pip"
 	"pinch/states/pkg"
 	"pinch/states/pkgrepo"
+	"pinch/states/postgres"
+	"pinch/states/rabbitmq"
+	"pinch/states/rsync"
 	"pinch/states/salt"
 	"pinch/states/saltutil"
 	"pinch/states/schedule"
@@ -90,51 +115,90 @@ import (
 	"pinch/states/service"
 	"pinch/states/sshauth"
 	"pinch/states/sshknownhosts"
+	"pinch/states/supervisord"
 	"pinch/states/sysctl"
 	"pinch/states/test"
 	"pinch/states/timezone"
 	"pinch/states/user"
+	"pinch/states/x509"
 )
 
 func stateModules() map[string]func() []*state.Function {
 	return map[string]func() []*state.Function{
-		"acl":             acl.Functions,
-		"alias":           alias.Functions,
-		"alternatives":    alternatives.Functions,
-		"archive":         archive.Functions,
-		"cmd":             cmd.Functions,
-		"cron":            cron.Functions,
-		"debconf":         debconf.Functions,
-		"environ":         environ.Functions,
-		"event":           event.Functions,
-		"file":            file.Functions,
-		"git":             git.Functions,
-		"grains":          grains.Functions,
-		"group":           group.Functions,
-		"havsorm":         havsorm.Functions,
-		"host":            host.Functions,
-		"hostname":        hostname.Functions,
-		"http":            http.Functions,
-		"ini":             ini.Functions,
-		"kmod":            kmod.Functions,
-		"locale":          locale.Functions,
-		"logrotate":       logrotate.Functions,
-		"loop":            loop.Functions,
-		"module":          module.Functions,
-		"mount":           mount.Functions,
-		"pkg":             pkg.Functions,
-		"pkgrepo":         pkgrepo.Functions,
-		"salt":            salt.Functions,
-		"saltutil":        saltutil.Functions,
-		"schedule":        schedule.Functions,
-		"selinux":         selinux.Functions,
-		"service":         service.Functions,
-		"ssh_auth":        sshauth.Functions,
-		"ssh_known_hosts": sshknownhosts.Functions,
-		"sysctl":          sysctl.Functions,
-		"test":            test.Functions,
-		"timezone":        timezone.Functions,
-		"user":            user.Functions,
+		"acl":                 acl.Functions,
+		"alias":               alias.Functions,
+		"alternatives":        alternatives.Functions,
+		"apache_conf":         apache.Conf,
+		"apache_module":       apache.Module,
+		"apache_site":         apache.Site,
+		"archive":             archive.Functions,
+		"blockdev":            blockdev.Functions,
+		"cmd":                 cmd.Functions,
+		"composer":            composer.Functions,
+		"cron":                cron.Functions,
+		"debconf":             debconf.Functions,
+		"docker_container":    docker.Container,
+		"docker_image":        docker.Image,
+		"docker_network":      docker.Network,
+		"docker_volume":       docker.Volume,
+		"environ":             environ.Functions,
+		"event":               event.Functions,
+		"file":                file.Functions,
+		"firewalld":           firewalld.Functions,
+		"gem":                 gem.Functions,
+		"git":                 git.Functions,
+		"gpg":                 gpg.Functions,
+		"grains":              grains.Functions,
+		"group":               group.Functions,
+		"havsorm":             havsorm.Functions,
+		"host":                host.Functions,
+		"hostname":            hostname.Functions,
+		"http":                http.Functions,
+		"ini":                 ini.Functions,
+		"iptables":            iptables.Functions,
+		"kmod":                kmod.Functions,
+		"locale":              locale.Functions,
+		"logrotate":           logrotate.Functions,
+		"loop":                loop.Functions,
+		"module":              module.Functions,
+		"mount":               mount.Functions,
+		"mysql_database":      mysql.Database,
+		"mysql_grants":        mysql.Grants,
+		"mysql_query":         mysql.Query,
+		"mysql_user":          mysql.User,
+		"nftables":            nftables.Functions,
+		"npm":                 npm.Functions,
+		"pip":                 pip.Functions,
+		"pkg":                 pkg.Functions,
+		"pkgrepo":             pkgrepo.Functions,
+		"postgres_cluster":    postgres.Cluster,
+		"postgres_database":   postgres.Database,
+		"postgres_extension":  postgres.Extension,
+		"postgres_group":      postgres.Group,
+		"postgres_privileges": postgres.Privileges,
+		"postgres_schema":     postgres.Schema,
+		"postgres_tablespace": postgres.Tablespace,
+		"postgres_user":       postgres.User,
+		"rabbitmq_plugin":     rabbitmq.Plugin,
+		"rabbitmq_policy":     rabbitmq.Policy,
+		"rabbitmq_user":       rabbitmq.User,
+		"rabbitmq_vhost":      rabbitmq.Vhost,
+		"rsync":               rsync.Functions,
+		"salt":                salt.Functions,
+		"saltutil":            saltutil.Functions,
+		"schedule":            schedule.Functions,
+		"selinux":             selinux.Functions,
+		"service":             service.Functions,
+		"ssh_auth":            sshauth.Functions,
+		"ssh_known_hosts":     sshknownhosts.Functions,
+		"supervisord":         supervisord.Functions,
+		"sysctl":              sysctl.Functions,
+		"test":                test.Functions,
+		"timezone":            timezone.Functions,
+		"user":                user.Functions,
+		"virtualenv":          pip.Virtualenv,
+		"webutil":             apache.Webutil,
+		"x509":                x509.Functions,
 	}
 }
 
@@ -143,6 +207,7 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"acl":          aclmod.Functions,
 		"aliases":      aliasesmod.Functions,
 		"alternatives": alternativesmod.Functions,
+		"apache":       apachemod.Functions,
 		"archive":      archivemod.Functions,
 		"cmd":          cmdmod.Functions,
 		"config":       configmod.Functions,
@@ -157,6 +222,8 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"event":        eventmod.Functions,
 		"file":         filemod.Functions,
 		"fileserver":   fileservermod.Functions,
+		"firewalld":    firewalldmod.Functions,
+		"gem":          gemmod.Functions,
 		"git":          gitmod.Functions,
 		"grains":       grainsmod.Functions,
 		"group":        groupmod.Functions,
@@ -165,6 +232,7 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"hosts":        hostsmod.Functions,
 		"http":         httpmod.Functions,
 		"ini":          inimod.Functions,
+		"iptables":     iptablesmod.Functions,
 		"jinja":        jinjamod.Functions,
 		"kmod":         kmodmod.Functions,
 		"locale":       localemod.Functions,
@@ -173,9 +241,14 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"match":        matchmod.Functions,
 		"mine":         minemod.Functions,
 		"mount":        mountmod.Functions,
+		"mysql":        mysqlmod.Functions,
 		"network":      networkmod.Functions,
+		"npm":          npmmod.Functions,
 		"pillar":       pillarmod.Functions,
+		"pip":          pipmod.Functions,
 		"pkg":          pkgmod.Functions,
+		"postgres":     postgresmod.Functions,
+		"rabbitmq":     rabbitmqmod.Functions,
 		"random":       randommod.Functions,
 		"salt_version": saltversionmod.Functions,
 		"saltutil":     saltutilmod.Functions,
@@ -188,10 +261,13 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"ssh":          sshmod.Functions,
 		"state":        statemod.Functions(states),
 		"status":       statusmod.Functions,
+		"supervisord":  supervisordmod.Functions,
 		"sys":          sysmod.Functions,
 		"sysctl":       sysctlmod.Functions,
 		"test":         testmod.Functions,
 		"timezone":     timezonemod.Functions,
 		"user":         usermod.Functions,
+		"virtualenv":   pipmod.Virtualenv,
+		"webutil":      apachemod.Webutil,
 	}
 }

@@ -127,9 +127,12 @@ func (c *Context) CallFunction(function *Function, args call.Args) (result value
 	return value.OrNone(result), retcode, err
 }
 
-// Resolve returns nil if the function exists.
+// Resolve returns nil if the function exists, and the host has the program that it needs.
 func (c *Context) Resolve(name string) error {
-	_, err := c.Functions.Lookup(name)
+	function, err := c.Functions.Lookup(name)
+	if err == nil && function.Available != nil {
+		err = function.Available()
+	}
 	return err
 }
 

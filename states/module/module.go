@@ -51,7 +51,7 @@ func run(c *state.Context, a *args) (state.Result, error) {
 func functionsOf(c *state.Context, calls *value.Dict) (names []string, err error) {
 	for key := range calls.Iterate() {
 		name, _, _ := strings.Cut(value.Str(key), ":")
-		if err := c.Resolve(name); err != nil {
+		if _, err := c.Functions.Lookup(name); err != nil {
 			return nil, call.BadArgument(value.Str(key), "%v", err)
 		}
 		names = append(names, name)

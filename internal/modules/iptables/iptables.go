@@ -1,0 +1,93 @@
+// Package iptables holds the execution functions for iptables and ip6tables.
+package iptables
+
+import (
+	"pinch/internal/call"
+	"pinch/internal/minion"
+	"pinch/internal/system"
+	"pinch/internal/system/iptables"
+	"pinch/internal/value"
+)
+
+// Functions returns the iptables module.
+func Functions() []*minion.Function {
+	return minion.Needing(iptables.Client(),
+		call.Declare("iptables.check", "Tells whether a chain has a rule.", check),
+		call.Declare("iptables.check_chain", "Tells whether a chain exists.", func(c *minion.Context, a *chainArgs) (value.Value, error) {
+			listing, err := a.chain(a.Family).List(c.Host)
+			return value.Bool(listing != nil), err
+		}),
+		call.Declare("iptables.get_policy", "Gives the policy of a chain, or None.", func(c *minion.Context, a *chainArgs) (value.Value, error) {
+			listing, err := a.chain(a.Family).List(c.Host)
+			if listing == nil || listing.Policy == "" {
+				return value.None, err
+			}
+			return value.String(listing.Policy), err
+		}),
+		minion.DeclareAction("iptables.append", "Adds a rule at the end of a chain.", func(_ *minion.Context, a *ruleArgs) system.Action {
+			rule, err := iptables.ParseRule(string(a.Rule))
+			if err != nil {
+				return system.Refuse(err)
+			}
+			return a.chain(a.Family).Edit("-A", "", rule)
+		}),
+		minion.DeclareAction("iptables.new_chain", "Creates a chain.", onChain("-N")),
+		minion.DeclareAction("iptables.delete_chain", "Removes an empty chain.", onChain("-X")),
+		minion.DeclareAction("iptables.flush", "Removes all rules of a chain or a table.", onChain("-F")),
+		call.Declare("iptables.save", "Writes the rules in force to a file.", save),
+	)
+}
+
+type (
+	placeArgs struct {
+		Table string `arg:"table='filter'" doc:"The table."`
+		Chain string `arg:"chain=None" doc:"The chain."`
+	}
+	familyArgs struct {
+		Family iptables.Family `arg:"family='ipv4'" doc:"ipv4 or ipv6."`
+	}
+	chainArgs struct {
+		placeArgs
+		familyArgs
+	}
+	ruleArgs struct {
+		placeArgs
+		Rule call.Raw `arg:"rule=None" doc:"The rule, as for the command line."`
+		familyArgs
+	}
+	saveArgs struct {
+		File string `arg:"filename=None" doc:"The file. By default the distribution's."`
+		familyArgs
+	}
+)
+
+func (a placeArgs) chain(family iptables.Family) iptables.Chain {
+	return iptables.Chain{Family: family, Table: a.Table, Name: a.Chain}
+}
+
+func onChain(verb string) func(*minion.Context, *chainArgs) system.Action {
+	return func(_ *minion.Context, a *chainArgs) system.Action {
+		if a.Chain == "" && verb != "-F" {
+			return system.Refuse(call.BadArgument("chain", "the chain has no name"))
+		}
+		return a.chain(a.Family).Edit(verb, "", iptables.Rule{})
+	}
+}
+
+func check(c *minion.Context, a *ruleArgs) (value.Value, error) {
+	rule, err := iptables.ParseRule(string(a.Rule))
+	if err != nil {
+		return nil, err
+	}
+	has, err := a.chain(a.Family).Has(c.Host, rule)
+	return value.Bool(has), err
+}
+
+func save(c *minion.Context, a *saveArgs) (_ value.Value, err error) {
+	if a.File == "" {
+		if a.File, err = a.Family.SaveFile(c.Host); err != nil {
+			return nil, err
+		}
+	}
+	return c.Answer(a.Family.Save(a.File), value.String(`Wrote 1 lines to "`+a.File+`"`))
+}

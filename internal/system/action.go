@@ -1,0 +1,19 @@
+package system
+
+// Action is a change that another program makes, so that a dry run cannot foresee its effects.
+type Action func(Writer) error
+
+// Refuse returns an action that fails with err.
+func Refuse(err error) Action { return func(Writer) error { return err } }
+
+// InTurn returns an action that takes each in turn, up to the first that fails.
+func InTurn(actions ...Action) Action {
+	return func(w Writer) error {
+		for _, action := range actions {
+			if err := action(w); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}

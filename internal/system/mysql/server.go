@@ -1,0 +1,149 @@
+// Package mysql manages a MySQL or MariaDB server through its client.
+package mysql
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strings"
+
+	"pinch/internal/call"
+	"pinch/internal/system"
+	"pinch/internal/system/process"
+	"pinch/internal/system/program"
+	"pinch/internal/value"
+)
+
+// Client is the program of either server.
+func Client() program.Program {
+	return program.New(cmp.Or(process.Which("mariadb"), "mysql"), "mariadb-client")
+}
+
+// Server holds the arguments that say how to reach a server.
+type Server struct {
+	Host        string       `arg:"connection_host=None" doc:"The server."`
+	Port        string       `arg:"connection_port=None" doc:"Its port."`
+	Socket      string       `arg:"connection_unix_socket=None" doc:"Its socket."`
+	User        string       `arg:"connection_user=None" doc:"The user to connect as."`
+	Password    string       `arg:"connection_pass=None" doc:"That user's password."`
+	StartIn     string       `arg:"connection_db=None" doc:"The database to start in."`
+	Charset     string       `arg:"connection_charset=None" doc:"The character set of a query. Names are always UTF-8."`
+	DefaultFile string       `arg:"connection_default_file=None" doc:"An option file, such as /etc/mysql/debian.cnf."`
+	_           call.Ignored `arg:"connection_use_unicode=None"`
+	_           call.Strays  `arg:"**connection_args"`
+}
+
+// Configure fills what is unset from the host's settings.
+func (s *Server) Configure(setting func(name, given string) string) {
+	for name, field := range map[string]*string{
+		"host": &s.Host, "port": &s.Port, "unix_socket": &s.Socket, "user": &s.User, "pass": &s.Password,
+		"db": &s.StartIn, "charset": &s.Charset, "default_file": &s.DefaultFile,
+	} {
+		*field = setting("mysql."+name, *field)
+	}
+}
+
+// client reads SQL from standard input, where --binary-mode switches off its own commands.
+func (s Server) client(sql string) program.Program {
+	defaults := "--no-defaults"
+	if s.DefaultFile != "" {
+		defaults = "--defaults-file=" + s.DefaultFile
+	}
+	p := Client().Fed(sql).With(program.Options{defaults, "--batch", "--binary-mode", "--connect-timeout=30"}.
+		Value("--default-character-set", cmp.Or(s.Charset, "utf8mb4")).Value("--host", s.Host).Value("--port", s.Port).
+		Value("--socket", s.Socket).Value("--user", s.User).Value("--database", s.StartIn)...)
+	p.Env = program.Options{}.Value("MYSQL_PWD", s.Password)
+	return p
+}
+
+// own is client for statements whose text literal quoted.
+func (s Server) own(sql string) program.Program {
+	s.Charset = ""
+	return s.client("SET SESSION sql_mode = REPLACE(@@sql_mode, 'NO_BACKSLASH_ESCAPES', '');\n" + sql)
+}
+
+// table reads the client's output. Of a failure it keeps the server's message, and drops the statement that the client repeats.
+func table(result process.Result, err error) ([][]string, error) {
+	if message := regexp.MustCompile(`(?m)^ERROR (\d+).*`).FindStringSubmatch(result.Stderr); message != nil {
+		if strings.Contains("2002 2003 2005 1045 1698", message[1]) { // An earlier state may start the server, or set the password.
+			return nil, system.Missing("MySQL %s", message[0])
+		}
+		return nil, errors.New("MySQL " + message[0])
+	}
+	output, err := process.Output(result, err)
+	unescape := strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t", `\0`, "\x00")
+	var rows [][]string
+	for line := range strings.Lines(output) {
+		row := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		for i := range row {
+			row[i] = unescape.Replace(row[i])
+		}
+		rows = append(rows, row)
+	}
+	return rows, err
+}
+
+func (s Server) rows(h *system.Host, query string) ([][]string, error) {
+	return table(s.own(query).Query(h, "--skip-column-names"))
+}
+
+func (s Server) column(h *system.Host, query string) (texts []string, err error) {
+	rows, err := s.rows(h, query)
+	for _, row := range rows {
+		texts = append(texts, row[0])
+	}
+	return texts, err
+}
+
+func (s Server) execute(statements ...string) system.Action {
+	return func(w system.Writer) error {
+		_, err := table(s.own(strings.Join(statements, ";\n")).Run(w))
+		return err
+	}
+}
+
+// Version gives the server's.
+func (s Server) Version(h *system.Host) (string, error) {
+	texts, err := s.column(h, "SELECT VERSION()")
+	return strings.Join(texts, ""), err
+}
+
+// Query runs the user's own SQL. The client gives only text, so whatever is spelled like a whole number becomes one.
+func (s Server) Query(w system.Writer, database, sql string) (*value.Dict, error) {
+	s.StartIn = database
+	const counted = "pinch_rows_affected"
+	rows, err := table(s.client(strings.TrimRight(sql, "; \t\r\n") + "\n;\nSELECT ROW_COUNT() AS " + counted).Run(w))
+	if err != nil || len(rows) < 2 {
+		return nil, err
+	}
+	cells := func(row []string) (tuple value.Tuple) {
+		for _, text := range row {
+			cell, isNumber := value.ParseInt(text, 10)
+			if text == "NULL" {
+				cell = value.None
+			} else if !isNumber || value.Str(cell) != text {
+				cell = value.String(text)
+			}
+			tuple = append(tuple, cell)
+		}
+		return tuple
+	}
+	if count := cells(rows[len(rows)-1])[0]; len(rows) == 2 && count != value.Value(value.Int(-1)) {
+		return value.NewDict().Set("rows affected", count), nil
+	}
+	var columns, results value.Tuple
+	for i, row := range rows[:len(rows)-2] {
+		if i == 0 {
+			columns = value.StringList(row...).Items
+		} else {
+			results = append(results, cells(row))
+		}
+	}
+	return value.NewDict().Set("rows returned", value.Int(len(results))).Set("columns", columns).Set("results", results), nil
+}
+
+func identifier(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+
+func literal(text string) string {
+	return "'" + strings.NewReplacer(`\`, `\\`, "'", "''", "\x00", `\0`).Replace(text) + "'"
+}

@@ -1,0 +1,113 @@
+package pip
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pinch/internal/call"
+	"pinch/internal/system"
+	"pinch/internal/system/files"
+	"pinch/internal/system/files/owner"
+	"pinch/internal/system/process"
+	"pinch/internal/system/program"
+	"pinch/internal/value"
+)
+
+// Index holds the arguments that say where packages come from.
+type Index struct {
+	URL          string           `arg:"index_url=None" doc:"The package index."`
+	Extra        []string         `arg:"extra_index_url=None" doc:"More indexes."`
+	FindLinks    []string         `arg:"find_links=None" doc:"Folders or pages that hold packages."`
+	NoIndex      bool             `arg:"no_index=False" doc:"Use only find_links."`
+	PreReleases  bool             `arg:"pre_releases=False" doc:"Also take pre-releases."`
+	Proxy        call.Optional    `arg:"proxy=None" doc:"A proxy's URL."`
+	Timeout      string           `arg:"timeout=None" doc:"Seconds to wait for the network."`
+	Cert         string           `arg:"cert=None" doc:"A file of certificates to trust."`
+	TrustedHosts []string         `arg:"trusted_host=None" doc:"Hosts that need no valid certificate."`
+	NoBinary     []string         `arg:"no_binary=None" doc:"Packages to build from source, or ':all:'."`
+	NoDeps       bool             `arg:"no_deps=False" doc:"Leave out dependencies."`
+	_            call.Ignored     `arg:"use_vt=False"`
+	_            call.Unsupported `arg:"use_wheel=False"`
+	_            call.Unsupported `arg:"no_use_wheel=False"`
+	_            call.Unsupported `arg:"process_dependency_links=False"`
+}
+
+// Options holds the arguments that say how to install.
+type Options struct {
+	Index
+	Editable        []string      `arg:"editable=None" doc:"Folders or repositories to install in place."`
+	Target          string        `arg:"target=None" doc:"A folder to install into."`
+	Source          string        `arg:"source=None" doc:"Where to check out what is editable."`
+	Upgrade         bool          `arg:"upgrade=False" doc:"Take the newest version that will do."`
+	ForceReinstall  bool          `arg:"force_reinstall=False" doc:"Install again what is there."`
+	IgnoreInstalled bool          `arg:"ignore_installed=False" doc:"Write over what is there."`
+	ExistsAction    string        `arg:"exists_action=None" doc:"What to do about a checkout that exists: s, i, w or b."`
+	NoCacheDir      bool          `arg:"no_cache_dir=False" doc:"Use no cache."`
+	CacheDir        string        `arg:"cache_dir=None" doc:"pip's cache."`
+	Log             string        `arg:"log=None" doc:"A file for pip's log."`
+	GlobalOptions   []string      `arg:"global_options=None" doc:"Options for setup.py."`
+	InstallOptions  []string      `arg:"install_options=None" doc:"Options for setup.py install, in pip before 23.1."`
+	ExtraArgs       []value.Value `arg:"extra_args=None" doc:"More arguments for pip, each a word or {option: value}."`
+}
+
+// Forced reports whether what is installed does not count.
+func (o *Options) Forced() bool { return o.ForceReinstall || o.IgnoreInstalled }
+
+// reach gives pip the index. URLs can hold passwords, so they stay out of the process list.
+func (i Index) reach(p program.Program) program.Program {
+	p.Env = program.Options(p.Env).Value("PIP_INDEX_URL", i.URL).Value("PIP_PROXY", string(i.Proxy)).
+		Value("PIP_EXTRA_INDEX_URL", strings.ReplaceAll(strings.Join(i.Extra, " "), ",", " "))
+	return p.With(program.Options{}.Value("--find-links", i.FindLinks...).Switch("--no-index", i.NoIndex).Switch("--pre", i.PreReleases).
+		Value("--timeout", i.Timeout).Value("--cert", i.Cert).Value("--trusted-host", i.TrustedHosts...).Value("--no-binary", i.NoBinary...)...)
+}
+
+// IsNewest reports whether the index is sure to have nothing newer that meets a requirement.
+func (s Site) IsNewest(h *system.Host, index Index, r Requirement, version string) bool {
+	output, _ := index.reach(s.pip(h).With("index", "versions")).Output(h, r.Name) // If this fails, the install says why.
+	_, offered, _ := strings.Cut(output, "Available versions: ")
+	offered, _, _ = strings.Cut(offered, "\n")
+	newestFirst := strings.Split(offered, ", ")
+	i := slices.IndexFunc(newestFirst, r.MetBy)
+	return i >= 0 && meets(version, ">="+newestFirst[i])
+}
+
+// File is a requirements file. One that is not on the host has no Path.
+type File struct{ Path, Text string }
+
+// Install runs pip install, and also reports whether it installed anything.
+func (s Site) Install(w system.Writer, o *Options, packages []string, lists []File) (result process.Result, installed bool, err error) {
+	if err := program.Operands(packages...); err != nil {
+		return result, false, err
+	}
+	if i := slices.IndexFunc(lists, func(f File) bool { return f.Path == "" }); i >= 0 {
+		private := files.Attrs{}.WithMode(0o600)
+		if s.User != "" {
+			if private.UID, err = owner.UID(w.Host(), value.String(s.User)); err != nil {
+				return result, false, err
+			}
+		}
+		err = files.WithTemp(w, "", ".txt", files.Text(lists[i].Text), private, func(path string) (err error) {
+			result, installed, err = s.Install(w, o, packages, slices.Replace(slices.Clone(lists), i, i+1, File{Path: path}))
+			return err
+		})
+		return result, installed, err
+	}
+	args := program.Options{}.Value("--editable", o.Editable...).Value("--target", o.Target).Value("--src", o.Source).
+		Switch("--upgrade", o.Upgrade).Switch("--force-reinstall", o.ForceReinstall).Switch("--ignore-installed", o.IgnoreInstalled).
+		Value("--exists-action", o.ExistsAction).Switch("--no-deps", o.NoDeps).Switch("--no-cache-dir", o.NoCacheDir).
+		Value("--cache-dir", o.CacheDir).Value("--log", o.Log).Value("--global-option", o.GlobalOptions...).Value("--install-option", o.InstallOptions...)
+	for _, list := range lists {
+		args, s.Cwd = args.Value("--requirement", list.Path), cmp.Or(s.Cwd, filepath.Dir(list.Path))
+	}
+	for _, extra := range o.ExtraArgs {
+		pairs, isDict := extra.(*value.Dict)
+		args = args.Switch(value.Str(extra), !isDict)
+		for option, v := range pairs.All() {
+			args = append(args, value.Str(option), value.Str(v))
+		}
+	}
+	result, err = o.reach(s.pip(w.Host()).With("install")).Run(w, append(args, packages...)...)
+	return result, strings.Contains(result.Stdout, "Successfully installed"), err
+}

@@ -1,0 +1,71 @@
+// Package supervisor controls the processes of supervisord.
+package supervisor
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"pinch/internal/system"
+	"pinch/internal/system/files"
+	"pinch/internal/system/program"
+	"pinch/internal/value"
+)
+
+// Daemon holds the arguments that say how to reach supervisord.
+type Daemon struct {
+	User     string `arg:"user=None" doc:"The user to run supervisorctl as."`
+	ConfFile string `arg:"conf_file=None" doc:"supervisord's configuration."`
+	BinEnv   string `arg:"bin_env=None" doc:"The path of supervisorctl, or a virtual environment that has it."`
+}
+
+func (d Daemon) client(h *system.Host) program.Program {
+	path := cmp.Or(d.BinEnv, "supervisorctl")
+	if d.BinEnv != "" && files.IsDir(h, path) {
+		path = filepath.Join(path, "bin", "supervisorctl")
+	}
+	return program.New(path, "supervisor", program.Options{}.Value("--configuration", d.ConfFile)...).As(d.User)
+}
+
+// Status gives the state of each process, and the reason for it.
+func (d Daemon) Status(h *system.Host) (*value.Dict, error) {
+	const someStopped = 3
+	result, err := d.client(h).Query(h, "status")
+	if err == nil && result.Code != 0 && result.Code != someStopped {
+		err = system.Missing("%v", result.Failure()) // An earlier state may start the daemon.
+	}
+	all := value.NewDict()
+	for _, found := range regexp.MustCompile(`(?m)^(\S+) +([A-Z]+) *(.*)`).FindAllStringSubmatch(result.Stdout, -1) {
+		all.Set(found[1], value.NewDict().Set("state", value.String(found[2])).Set("reason", value.String(strings.TrimSpace(found[3]))))
+	}
+	return all, err
+}
+
+// Pending gives the changes to the configuration that the daemon has yet to take in, such as "web: changed".
+func (d Daemon) Pending(h *system.Host) ([]string, error) {
+	output, err := d.client(h).Output(h, "reread")
+	return regexp.MustCompile(`(?m)^\S+: (available|changed|disappeared)$`).FindAllString(output, -1), err
+}
+
+// Control runs a command of supervisorctl on processes or groups, and gives its output.
+func (d Daemon) Control(w system.Writer, command string, names ...string) (string, error) {
+	if err := program.Operands(names...); err != nil {
+		return "", err
+	}
+	result, err := d.client(w.Host()).With(command).Run(w, names...)
+	output := strings.TrimSpace(result.Stdout)
+	if err == nil && strings.Contains(output, "ERROR") && !strings.Contains(output, "already") && !strings.Contains(output, "not running") {
+		err = errors.New(output) // Before version 4 the exit status is always 0.
+	}
+	return output, err
+}
+
+// Action is Control as a change for later.
+func (d Daemon) Action(command string, names ...string) system.Action {
+	return func(w system.Writer) error {
+		_, err := d.Control(w, command, names...)
+		return err
+	}
+}

@@ -1,0 +1,108 @@
+// Package docker holds the states of the docker_* modules.
+package docker
+
+import (
+	"fmt"
+	"strings"
+
+	"pinch/internal/call"
+	"pinch/internal/state"
+	"pinch/internal/system"
+	"pinch/internal/system/docker"
+	"pinch/internal/value"
+)
+
+// Container returns the docker_container states.
+func Container() []*state.Function {
+	return []*state.Function{
+		state.DeclareWatched("docker_container.running", "Keeps a container running, and replaces it when its settings or its image change.", running, watched),
+		state.Declare("docker_container.stopped", "Stops containers.", stopped),
+		state.Declare("docker_container.absent", "Removes a container.", containerAbsent),
+	}
+}
+
+func engine(c *state.Context) docker.Engine { return docker.Engine(c.Setting("docker.url", "")) }
+
+type (
+	shutdownArgs struct {
+		Timeout *int `arg:"shutdown_timeout=None" doc:"Seconds that a container gets to stop before it is killed."`
+	}
+	stoppedArgs struct {
+		Name       string   `arg:"name=None" doc:"The container."`
+		Containers []string `arg:"containers=None" doc:"Several, in place of name."`
+		shutdownArgs
+		Unpause       bool `arg:"unpause=False" doc:"Also stop a paused one."`
+		ErrorOnAbsent bool `arg:"error_on_absent=True" doc:"Fail if one does not exist."`
+	}
+	absentArgs struct {
+		Name  string `arg:"name" doc:"The container."`
+		Force bool   `arg:"force=False" doc:"Remove it although it runs."`
+	}
+)
+
+func (a shutdownArgs) stop(e docker.Engine, id string) system.Action {
+	if a.Timeout == nil {
+		return e.Command(docker.Containers, id, "stop", nil)
+	}
+	return e.Command(docker.Containers, id, fmt.Sprintf("stop?t=%d", *a.Timeout), nil)
+}
+
+// status gives "running", "paused", "stopped", or None for no container.
+func status(container *value.Dict) value.Value {
+	switch flags := container.Dict("State"); {
+	case container == nil:
+		return value.None
+	case value.Truth(flags.Get("Paused")):
+		return value.String("paused")
+	case value.Truth(flags.Get("Running")):
+		return value.String("running")
+	}
+	return value.String("stopped")
+}
+
+func stopped(c *state.Context, a *stoppedArgs) (state.Result, error) {
+	e, subject := engine(c), "All specified containers are "
+	if len(a.Containers) == 0 {
+		a.Containers, subject = []string{a.Name}, "Container '"+a.Name+"' is "
+	}
+	var steps []system.Action
+	var names []string
+	changes := value.NewDict()
+	for _, name := range a.Containers {
+		have, err := e.Inspect(c.Host, docker.Containers, name)
+		switch was := status(have); {
+		case err != nil:
+			return state.Result{}, err
+		case have == nil && a.ErrorOnAbsent:
+			return state.Result{}, system.Missing("The following container(s) are absent: %s", name)
+		case value.Str(was) == "paused" && !a.Unpause:
+			return state.Result{}, call.BadArgument("unpause", "the container '%s' is paused; only with 'unpause: True' is it stopped", name)
+		case have != nil && value.Str(was) != "stopped":
+			steps, names = append(steps, a.stop(e, have.Text("Id"))), append(names, name)
+			changes.Set(name, value.NewDict().Set("result", value.True).Set("state", state.OldNew(was, value.String("stopped"))))
+		}
+	}
+	if steps == nil {
+		return state.Done("%snot running", subject), nil
+	}
+	named := strings.Join(names, ", ")
+	return c.Act(system.InTurn(steps...), state.Done("The following container(s) will be stopped: %s", named),
+		state.Done("The following container(s) were stopped: %s", named).With(changes))
+}
+
+func containerAbsent(c *state.Context, a *absentArgs) (state.Result, error) {
+	e, did := engine(c), "Successfully"
+	have, err := e.Inspect(c.Host, docker.Containers, a.Name)
+	switch {
+	case have == nil:
+		return state.Done("Container '%s' does not exist", a.Name), err
+	case value.Str(status(have)) == "stopped":
+	case !a.Force:
+		// An earlier state of a dry run may stop it.
+		return state.Result{}, system.Missing("Container is running, set force to True to forcibly remove it")
+	default:
+		did = "Forcibly"
+	}
+	return c.Act(e.Remove(docker.Containers, have.Text("Id"), a.Force), state.Done("Container '%s' will be removed", a.Name),
+		state.Done("%s removed container '%s'", did, a.Name).With(value.NewDict().Set("removed", value.NewList(have.Get("Id")))))
+}

@@ -1,0 +1,146 @@
+package postgres
+
+import (
+	"strings"
+
+	"pinch/internal/call"
+	"pinch/internal/state"
+	"pinch/internal/system/postgres"
+	"pinch/internal/value"
+)
+
+// Database returns the postgres_database states.
+func Database() []*state.Function {
+	return []*state.Function{
+		state.Declare("postgres_database.present", "Creates a database, or sets its owner and tablespace.", databasePresent),
+		state.Declare("postgres_database.absent", "Drops a database.", func(c *state.Context, a *nameArgs) (state.Result, error) {
+			server := a.server(c)
+			return remove(c, "Database", a.Name, server.Databases, server.Drop("DATABASE", a.Name))
+		}),
+	}
+}
+
+type databaseArgs struct {
+	nameArgs
+	postgres.NewDatabase
+	OwnerRecurse bool `arg:"owner_recurse=False" doc:"A new owner also gets what is in the database."`
+}
+
+func differs(want, have string) bool { return want != "" && want != have }
+
+func databasePresent(c *state.Context, a *databaseArgs) (state.Result, error) {
+	server := a.server(c)
+	all, err := server.Databases(c.Host)
+	have := all.Dict(a.Name)
+	spelling := strings.NewReplacer("-", "", "_", "") // The server takes utf-8 for UTF8.
+	switch {
+	case err != nil:
+		return state.Result{}, err
+	case have == nil:
+		return c.Act(server.CreateDatabase(a.Name, a.NewDatabase), state.Done("Database %s is set to be created", a.Name),
+			state.Done("The database %s has been created", a.Name).Noting(a.Name, "Present"))
+	case differs(spelling.Replace(strings.ToUpper(a.Encoding)), spelling.Replace(have.Text("Encoding"))),
+		differs(a.Collate, have.Text("Collate")), differs(a.Ctype, have.Text("Ctype")):
+		return state.Fail("Database %s has wrong parameters which couldn't be changed on fly.", a.Name), nil
+	case differs(a.Owner, have.Text("Owner")), differs(a.Tablespace, have.Text("Tablespace")):
+		return c.Act(server.AlterDatabase(a.Name, a.NewDatabase, a.OwnerRecurse), state.Done("Database %s exists, but parameters need to be changed", a.Name),
+			state.Done("Parameters for database %s have been changed", a.Name).Noting(a.Name, "Parameters changed"))
+	}
+	return state.Done("Database %s is already present", a.Name), nil
+}
+
+// Schema returns the postgres_schema states.
+func Schema() []*state.Function {
+	return []*state.Function{
+		state.Declare("postgres_schema.present", "Creates a schema.", schemaPresent),
+		state.Declare("postgres_schema.absent", "Drops an empty schema.", schemaAbsent),
+	}
+}
+
+type (
+	schemaArgs struct {
+		Database string `arg:"dbname" doc:"The database."`
+		Name     string `arg:"name" doc:"The schema."`
+		loginArgs
+	}
+	newSchemaArgs struct {
+		schemaArgs
+		Owner string `arg:"owner=None" doc:"The role that owns a new schema."`
+	}
+)
+
+func (a *schemaArgs) find(c *state.Context) (server postgres.Server, exists bool, err error) {
+	server = serverArgs{a.Database, a.loginArgs}.server(c)
+	all, err := server.Schemas(c.Host)
+	return server, all.Has(a.Name), err
+}
+
+func (a *schemaArgs) report(result state.Result, err error) (state.Result, error) {
+	result.Extra = value.NewDict().Set("dbname", value.String(a.Database))
+	return result, err
+}
+
+func schemaPresent(c *state.Context, a *newSchemaArgs) (state.Result, error) {
+	server, exists, err := a.find(c)
+	if err != nil || exists {
+		return a.report(state.Done("Schema %s already exists in database %s", a.Name, a.Database), err)
+	}
+	return a.report(c.Act(server.CreateSchema(a.Name, a.Owner), state.Done("Schema %s is set to be created in database %s.", a.Name, a.Database),
+		state.Done("Schema %s has been created in database %s", a.Name, a.Database).Noting(a.Name, "Present")))
+}
+
+func schemaAbsent(c *state.Context, a *schemaArgs) (state.Result, error) {
+	server, exists, err := a.find(c)
+	if err != nil || !exists {
+		return a.report(state.Done("Schema %s is not present in database %s, so it cannot be removed", a.Name, a.Database), err)
+	}
+	return a.report(c.Act(server.Drop("SCHEMA", a.Name), state.Done("Schema %s is set to be removed from database %s", a.Name, a.Database),
+		state.Done("Schema %s has been removed from database %s", a.Name, a.Database).Noting(a.Name, "Absent")))
+}
+
+// Extension returns the postgres_extension states.
+func Extension() []*state.Function {
+	return []*state.Function{
+		state.Declare("postgres_extension.present", "Installs, moves or updates an extension in a database.", extensionPresent),
+		state.Declare("postgres_extension.absent", "Drops an extension.", func(c *state.Context, a *dropExtensionArgs) (state.Result, error) {
+			server := a.server(c)
+			return remove(c, "Extension", a.Name, server.Extensions, server.DropExtension(a.Name, a.Cascade))
+		}),
+	}
+}
+
+type (
+	extensionArgs struct {
+		nameArgs
+		Schema  string           `arg:"schema=None" doc:"The schema for its objects."`
+		Version string           `arg:"ext_version=None" doc:"Its version."`
+		_       call.Ignored     `arg:"if_not_exists=None"`
+		_       call.Unsupported `arg:"from_version=None"`
+	}
+	dropExtensionArgs struct {
+		nameArgs
+		Cascade bool         `arg:"cascade=None" doc:"Also drop what depends on it."`
+		_       call.Ignored `arg:"if_exists=None"`
+		_       call.Ignored `arg:"restrict=None"`
+	}
+)
+
+func extensionPresent(c *state.Context, a *extensionArgs) (state.Result, error) {
+	server := a.server(c)
+	all, err := server.Extensions(c.Host)
+	if err != nil {
+		return state.Result{}, err
+	}
+	action, verb := server.CreateExtension(a.Name, a.Schema, a.Version), "Installed"
+	if have := all.Dict(a.Name); have != nil {
+		if have.Text("extrelocatable") != "t" {
+			a.Schema = ""
+		}
+		if !differs(a.Schema, have.Text("schema_name")) && !differs(a.Version, have.Text("extversion")) {
+			return state.Done("Extension %s is already present", a.Name), nil
+		}
+		action, verb = server.AlterExtension(a.Name, a.Schema, a.Version), "Upgraded"
+	}
+	return c.Act(action, state.Done("Extension %s is set to be %s", a.Name, strings.ToLower(verb)),
+		state.Done("The extension %s has been %s", a.Name, strings.ToLower(verb)).Noting(a.Name, verb))
+}

@@ -1,0 +1,100 @@
+package postgres
+
+import (
+	"cmp"
+	"strings"
+
+	"pinch/internal/state"
+	"pinch/internal/system"
+	"pinch/internal/system/postgres"
+	"pinch/internal/value"
+)
+
+// User returns the postgres_user states.
+func User() []*state.Function { return roleKind{"User", "CREATE USER"}.functions() }
+
+// Group returns the postgres_group states.
+func Group() []*state.Function { return roleKind{"Group", "CREATE ROLE"}.functions() }
+
+type roleKind struct{ noun, create string }
+
+func (k roleKind) functions() []*state.Function {
+	kind := strings.ToLower(k.noun)
+	return []*state.Function{
+		state.Declare("postgres_"+kind+".present", "Creates or updates a PostgreSQL "+kind+".", k.present),
+		state.Declare("postgres_"+kind+".absent", "Removes a PostgreSQL "+kind+".", k.absent),
+	}
+}
+
+type roleArgs struct {
+	nameArgs
+	postgres.Rights
+	RolePassword    string `arg:"password=None" doc:"Its password, or the hash of it."`
+	DefaultPassword string `arg:"default_password=None" doc:"A password that only a new role gets."`
+	RefreshPassword bool   `arg:"refresh_password=None" doc:"Set the password on every run, for a server that hides the hashes."`
+}
+
+func (k roleKind) present(c *state.Context, a *roleArgs) (state.Result, error) {
+	c.Secrets.Add(a.RolePassword)
+	server, role := a.server(c), postgres.Role{Name: a.Name, Password: a.RolePassword, Rights: a.Rights}
+	roles, err := server.Roles(c.Host, role.Password != "" && !a.RefreshPassword)
+	if err != nil {
+		return state.Result{}, err
+	}
+	pending, done := k.noun+" %s is set to be %s", "The "+strings.ToLower(k.noun)+" %s has been %s"
+	if !roles.Has(a.Name) {
+		role.Password = cmp.Or(role.Password, a.DefaultPassword)
+		return c.Act(server.SaveRole(k.create, role), state.Done(pending, a.Name, "created"), state.Done(done, a.Name, "created").Noting(a.Name, "Present"))
+	}
+	unmet, err := server.Unmet(c.Host, role, roles.Dict(a.Name))
+	if err != nil || unmet.Len() == 0 {
+		return state.Done("%s %s is already present", k.noun, a.Name), err
+	}
+	changes := value.NewDict().Set(a.Name, unmet)
+	return c.Act(server.SaveRole("ALTER ROLE", role.Changing(unmet)),
+		state.Done(pending, a.Name, "updated").With(changes), state.Done(done, a.Name, "updated").With(changes))
+}
+
+func (k roleKind) absent(c *state.Context, a *nameArgs) (state.Result, error) {
+	server := a.server(c)
+	return remove(c, k.noun, a.Name, func(h *system.Host) (*value.Dict, error) { return server.Roles(h, false) }, server.Drop("ROLE", a.Name))
+}
+
+// Privileges returns the postgres_privileges states.
+func Privileges() []*state.Function {
+	return []*state.Function{
+		state.Declare("postgres_privileges.present", "Grants privileges, or the membership of a group.", granted),
+		state.Declare("postgres_privileges.absent", "Revokes privileges, or the membership of a group.", revoked),
+	}
+}
+
+type grantArgs struct {
+	postgres.Grant
+	serverArgs
+}
+
+func (a *grantArgs) subject() string {
+	if a.IsGroup() {
+		return "The privilege(s): " + a.Object
+	}
+	return "The privilege(s): " + strings.Join(a.Privileges, ",")
+}
+
+func granted(c *state.Context, a *grantArgs) (state.Result, error) {
+	server := a.server(c)
+	if all, _, err := server.Held(c.Host, a.Grant); err != nil || all {
+		return state.Done("The requested privilege(s) are already set"), err
+	}
+	return c.Act(server.Grant(a.Grant), state.Done("%s are set to be granted to %s", a.subject(), a.Role),
+		state.Done("%s have been granted to %s", a.subject(), a.Role).Noting(a.Role, "Present"))
+}
+
+func revoked(c *state.Context, a *grantArgs) (state.Result, error) {
+	server := a.server(c)
+	a.GrantOption = false
+	if _, some, err := server.Held(c.Host, a.Grant); err != nil || !some {
+		return state.Done("The requested privilege(s) are not set so cannot be revoked"), err
+	}
+	return c.Act(server.Revoke(a.Grant), state.Done("%s are set to be revoked from %s", a.subject(), a.Role),
+		state.Done("%s have been revoked from %s", a.subject(), a.Role).Noting(a.Role, "Absent"))
+}

@@ -1,0 +1,95 @@
+package postgres
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pinch/internal/state"
+	"pinch/internal/system"
+	"pinch/internal/system/postgres"
+	"pinch/internal/value"
+)
+
+// Tablespace returns the postgres_tablespace states.
+func Tablespace() []*state.Function {
+	return []*state.Function{
+		state.Declare("postgres_tablespace.present", "Creates a tablespace, or sets its owner and options.", tablespacePresent),
+		state.Declare("postgres_tablespace.absent", "Drops an empty tablespace.", func(c *state.Context, a *nameArgs) (state.Result, error) {
+			server := a.server(c)
+			return remove(c, "Tablespace", a.Name, server.Tablespaces, server.Drop("TABLESPACE", a.Name))
+		}),
+	}
+}
+
+type tablespaceArgs struct {
+	nameArgs
+	Directory string      `arg:"directory" doc:"Its folder, which must exist."`
+	Options   *value.Dict `arg:"options=None" doc:"Settings such as seq_page_cost."`
+	Owner     string      `arg:"owner=None" doc:"The role that owns it."`
+}
+
+func tablespacePresent(c *state.Context, a *tablespaceArgs) (state.Result, error) {
+	server := a.server(c)
+	all, err := server.Tablespaces(c.Host)
+	have := all.Dict(a.Name)
+	switch {
+	case err != nil:
+		return state.Result{}, err
+	case have == nil:
+		return c.Act(server.CreateTablespace(a.Name, a.Directory, a.Owner, a.Options), state.Done("Tablespace %s is set to be created", a.Name),
+			state.Done("The tablespace %s has been created", a.Name).Noting(a.Name, "Present"))
+	case have.Text("Location") != filepath.Clean(a.Directory):
+		return state.Fail("Tablespace %s is in %s, and cannot be moved without dropping it", a.Name, have.Text("Location")), nil
+	}
+	var steps []system.Action
+	var pending, done string
+	changes, unmet := value.NewDict(), value.NewDict()
+	if differs(a.Owner, have.Text("Owner")) {
+		steps, pending, done = append(steps, server.SetOwner("TABLESPACE", a.Name, a.Owner)), "owner", "owner"
+		changes.Set("owner", value.String(a.Owner))
+	}
+	for key, v := range a.Options.All() {
+		if !slices.Contains(strings.Split(strings.Trim(have.Text("Opts"), "{}"), ","), value.Str(key)+"="+value.Str(v)) {
+			unmet.Put(key, v)
+		}
+	}
+	if unmet.Len() > 0 {
+		steps, pending, done = append(steps, server.TuneTablespace(a.Name, unmet)), "options", "opts"
+		changes.Set("options", unmet)
+	}
+	if steps == nil {
+		return state.Done("Tablespace %s is already present", a.Name), nil
+	}
+	return c.Act(system.InTurn(steps...), state.Done("Tablespace %s %s to be altered", a.Name, pending),
+		state.Done("Tablespace %s %s changed", a.Name, done).With(value.NewDict().Set(a.Name, changes)))
+}
+
+// Cluster returns the postgres_cluster states.
+func Cluster() []*state.Function {
+	return []*state.Function{
+		state.Declare("postgres_cluster.present", "Creates a cluster with Debian's tools.", clusterPresent),
+		state.Declare("postgres_cluster.absent", "Stops a cluster and deletes its data.", clusterAbsent),
+	}
+}
+
+func clusterPresent(c *state.Context, a *postgres.NewCluster) (state.Result, error) {
+	all, err := postgres.Clusters(c.Host)
+	switch have := all.Dict(a.String()); {
+	case err != nil:
+		return state.Result{}, err
+	case have == nil:
+		return c.Act(a.Create(), state.Done("Cluster %s is set to be created", a), state.Done("The cluster %s has been created", a).Noting(a.String(), "Present"))
+	case differs(a.Port, have.Text("port")), differs(a.Datadir, have.Text("datadir")):
+		return state.Fail("Cluster %s has wrong parameters which couldn't be changed on fly.", a), nil
+	}
+	return state.Done("Cluster %s is already present", a), nil
+}
+
+func clusterAbsent(c *state.Context, a *postgres.Cluster) (state.Result, error) {
+	result, err := remove(c, "Cluster", a.String(), postgres.Clusters, a.Remove(true))
+	if result.Changed() {
+		result = result.Noting(a.Name, "Absent")
+	}
+	return result, err
+}

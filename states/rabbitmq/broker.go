@@ -1,0 +1,110 @@
+package rabbitmq
+
+import (
+	"strconv"
+
+	"pinch/internal/call"
+	"pinch/internal/diag"
+	"pinch/internal/state"
+	"pinch/internal/system/program"
+	"pinch/internal/value"
+	"pinch/render/json"
+)
+
+// Vhost returns the rabbitmq_vhost states.
+func Vhost() []*state.Function {
+	return []*state.Function{
+		state.Declare("rabbitmq_vhost.present", "Creates a virtual host.", func(c *state.Context, a *nameArgs) (state.Result, error) {
+			if all, err := a.Vhosts(c.Host); err != nil || all.Has(a.Name) {
+				return state.Done("Virtual Host '%s' already exists.", a.Name), err
+			}
+			changes := texts("", a.Name)
+			return c.Act(a.Do([]string{"add_vhost"}, a.Name), state.Done("Virtual Host '%s' will be created.", a.Name).With(changes),
+				state.Done("Adding vhost \"%s\" ...", a.Name).With(changes))
+		}),
+		state.Declare("rabbitmq_vhost.absent", "Deletes a virtual host, with its queues.", func(c *state.Context, a *nameArgs) (state.Result, error) {
+			if all, err := a.Vhosts(c.Host); err != nil || !all.Has(a.Name) {
+				return state.Done("Virtual Host '%s' is not present.", a.Name), err
+			}
+			changes := texts(a.Name, "")
+			return c.Act(a.Do([]string{"delete_vhost"}, a.Name), state.Done("Virtual Host '%s' will be removed.", a.Name).With(changes),
+				state.Done("Deleting vhost \"%s\" ...", a.Name).With(changes))
+		}),
+	}
+}
+
+// Plugin returns the rabbitmq_plugin states.
+func Plugin() []*state.Function {
+	declare := func(verb string, on bool) *state.Function {
+		return state.Declare("rabbitmq_plugin."+verb+"d", "Keeps a plugin "+verb+"d.", func(c *state.Context, a *nameArgs) (state.Result, error) {
+			if has, err := a.HasPlugin(c.Host, a.Name); err != nil || has == on {
+				return state.Done("Plugin '%s' is already %sd.", a.Name, verb), err
+			}
+			changes := texts(a.Name, "")
+			if on {
+				changes = texts("", a.Name)
+			}
+			return c.Act(a.SwitchPlugin(verb, a.Name), state.Done("Plugin '%s' is set to be %sd.", a.Name, verb).With(changes),
+				state.Done("Plugin '%s' was %sd.", a.Name, verb).With(changes))
+		})
+	}
+	return []*state.Function{declare("enable", true), declare("disable", false)}
+}
+
+// Policy returns the rabbitmq_policy states.
+func Policy() []*state.Function {
+	return []*state.Function{
+		state.Declare("rabbitmq_policy.present", "Sets a policy.", policyPresent),
+		state.Declare("rabbitmq_policy.absent", "Removes a policy.", policyAbsent),
+	}
+}
+
+type (
+	policyNameArgs struct {
+		nameArgs
+		Vhost string `arg:"vhost='/'" doc:"The virtual host."`
+	}
+	policyArgs struct {
+		policyNameArgs
+		Pattern    string `arg:"pattern" doc:"A regular expression for the names that it applies to."`
+		Definition string `arg:"definition" doc:"Its settings, as JSON."`
+		Priority   int    `arg:"priority=0" doc:"Of the policies that match, the highest wins."`
+		ApplyTo    string `arg:"apply_to=None" doc:"queues, exchanges or all."`
+	}
+)
+
+func policyPresent(c *state.Context, a *policyArgs) (state.Result, error) {
+	definition, err := json.Load(&diag.Source{Name: "definition", Text: a.Definition})
+	if err != nil {
+		return state.Result{}, call.BadArgument("definition", "%v", err)
+	}
+	all, err := a.Policies(c.Host, a.Vhost)
+	if err != nil {
+		return state.Result{}, err
+	}
+	priority, verb, changes := strconv.Itoa(a.Priority), "created", state.OldNew(value.NewDict(), value.String(a.Name))
+	if have := all.Dict(a.Name); have != nil {
+		current := have.Get("definition")
+		if text, ok := current.(value.String); ok {
+			current, _ = json.Load(&diag.Source{Text: string(text)}) // What cannot be read is set anew.
+		}
+		unmet := program.Options{}.Switch("Pattern", have.Text("pattern") != a.Pattern).Switch("Definition", !value.Equal(current, definition)).
+			Switch("Applyto", a.ApplyTo != "" && have.Text("apply-to") != a.ApplyTo).Switch("Priority", have.Text("priority") != priority)
+		if len(unmet) == 0 {
+			return state.Done("Policy %s %s is already present", a.Vhost, a.Name), nil
+		}
+		verb, changes = "updated", state.OldNew(have, value.StringList(unmet...))
+	}
+	command := program.Options{"set_policy", "--vhost", a.Vhost}.Value("--priority", priority).Value("--apply-to", a.ApplyTo)
+	return c.Act(a.Do(command, a.Name, a.Pattern, a.Definition), state.Done("Policy %s %s is set to be %s", a.Vhost, a.Name, verb).With(changes),
+		state.Done("Policy %s %s has been %s", a.Vhost, a.Name, verb).With(changes))
+}
+
+func policyAbsent(c *state.Context, a *policyNameArgs) (state.Result, error) {
+	if all, err := a.Policies(c.Host, a.Vhost); err != nil || !all.Has(a.Name) {
+		return state.Done("Policy '%s %s' is not present.", a.Vhost, a.Name), err
+	}
+	changes := texts(a.Name, "")
+	return c.Act(a.Do([]string{"clear_policy", "--vhost", a.Vhost}, a.Name),
+		state.Done("Policy '%s %s' will be removed.", a.Vhost, a.Name).With(changes), state.Done("Deleted").With(changes))
+}
