@@ -1,6 +1,7 @@
 package docker
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"net/url"
@@ -89,6 +90,11 @@ func (j *job) observe(h *system.Host) (err error) {
 	}
 	if j.endpoints, err = endpoints(j.Networks); err != nil {
 		return err
+	}
+	for name := range j.endpoints.Iterate() { // The engine would notice only at the start, with the old container gone.
+		if network, err := j.engine.Inspect(h, docker.Networks, value.Str(name)); network == nil {
+			return cmp.Or(err, system.Missing("The network %s does not exist", value.Repr(name)))
+		}
 	}
 	if j.have, err = j.engine.Inspect(h, docker.Containers, j.Name); err != nil {
 		return err

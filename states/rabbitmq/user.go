@@ -57,6 +57,9 @@ func userPresent(c *state.Context, a *userArgs) (state.Result, error) {
 	}
 	tags, old := strings.Fields(strings.Join(value.Strings(a.Tags), " ")), value.Strings(have.Get("tags"))
 	if !value.IsNone(a.Tags) && !slices.Equal(slices.Sorted(slices.Values(tags)), slices.Sorted(slices.Values(old))) {
+		if len(old) == 0 {
+			old = []string{""} // As Salt reports no tags.
+		}
 		p.steps = append(p.steps, a.Do([]string{"set_user_tags"}, append([]string{a.Name}, tags...)...))
 		p.changes.Set("tags", state.OldNew(value.StringList(old...), value.StringList(tags...)))
 	}

@@ -187,8 +187,11 @@ func (a *certificateArgs) order(h *system.Host) (o order, err error) {
 		}
 		o.chain += pki.Encode("CERTIFICATE", next.Raw)
 	}
+	if value.IsNone(a.Serial) {
+		return o, nil
+	}
 	var valid bool
-	if o.serial, valid = value.AsBig(a.Serial); !valid && !value.IsNone(a.Serial) {
+	if o.serial, valid = value.AsBig(a.Serial); !valid {
 		if o.serial, valid = new(big.Int).SetString(strings.ReplaceAll(value.Str(a.Serial), ":", ""), 16); !valid {
 			return o, call.BadArgument("serial_number", "serial_number is a number, or hexadecimal digits")
 		}
