@@ -91,7 +91,9 @@ func (m *Member) attempt(what Call) (outcome remote.Outcome, err error) {
 func (m *Member) context() *minion.Context {
 	master := m.fleet.c
 	c := *master
-	c.Minion = new(*c.Minion)
+	c.Minion, c.Opts = new(*c.Minion), master.Opts.Clone()
+	c.Opts.Delete("grains")
+	c.Opts = c.Opts.DeepCopy() // What one host's pillar does to them must not show in another's.
 	c.Progress, c.Log = nil, &diag.Log{}
 	c.Log.AddSink(diag.LevelAll, func(level diag.Level, text string) { master.Log.Logf(level, "%s: %s", m.ID, text) })
 	return &c

@@ -11,6 +11,7 @@ import (
 
 	"pinch/internal/diag"
 	"pinch/internal/minion"
+	"pinch/internal/system/files"
 	"pinch/internal/value"
 	"pinch/render"
 )
@@ -19,7 +20,7 @@ import (
 func readFlat(c *minion.Context, file string) (entries []*Entry, err error) {
 	more, _ := filepath.Glob(file + ".d/*") // A malformed pattern matches nothing.
 	more = slices.DeleteFunc(more, func(path string) bool {
-		return strings.HasPrefix(filepath.Base(path), ".") || strings.HasSuffix(path, "~") ||
+		return files.IsDir(c.Host, path) || strings.HasPrefix(filepath.Base(path), ".") || strings.HasSuffix(path, "~") ||
 			slices.Contains([]string{".bak", ".orig", ".dpkg-old", ".dpkg-dist", ".rpmnew", ".rpmsave"}, filepath.Ext(path))
 	})
 	positions := map[string]int{}
