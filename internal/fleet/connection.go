@@ -18,6 +18,9 @@ import (
 	"pinch/internal/value"
 )
 
+// silent is what each of the timers says that may be the first to notice.
+const silent = "the host did not answer"
+
 // connection is the one login to a host. Closing it ends whatever waits on it.
 type connection struct {
 	client   *ssh.Client
@@ -71,7 +74,7 @@ func (l *connection) watch() {
 			return
 		case <-time.After(l.timeout / 4):
 		}
-		stop := l.deadline("the host did not answer")
+		stop := l.deadline(silent)
 		_, _, err := l.client.SendRequest("keepalive@openssh.com", true, nil)
 		if stop(); err != nil {
 			l.close(errors.New("the connection was lost"))

@@ -92,7 +92,7 @@ type timedReader struct {
 }
 
 func (r timedReader) Read(buffer []byte) (int, error) {
-	defer r.line.deadline("the host said nothing")()
+	defer r.line.deadline(silent)()
 	return r.Reader.Read(buffer)
 }
 
@@ -118,7 +118,7 @@ func (s *shell) say(commands string) error {
 
 // hear returns the words of the next line that has our mark.
 func (s *shell) hear() ([]string, error) {
-	defer s.line.deadline("the host's shell did not answer")()
+	defer s.line.deadline(silent)()
 	for {
 		line, err := s.output.ReadSlice('\n')
 		if _, said, found := strings.Cut(string(line), mark); found && err == nil {
