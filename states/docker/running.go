@@ -21,7 +21,7 @@ type runningArgs struct {
 	Start       bool          `arg:"start=True" doc:"Start it."`
 	Networks    []value.Value `arg:"networks=None" doc:"Its only networks. Each is a name, or {name: [{aliases: ...}, {ipv4_address: ...}]}."`
 	shutdownArgs
-	_        call.Unsupported `arg:"skip_translate=None"`
+	_        call.Unsupported `arg:"skip_translate='None'"` // docker-formula renders its null as that text.
 	_        call.Ignored     `arg:"ignore_collisions=False"`
 	_        call.Ignored     `arg:"validate_ip_addrs=True"`
 	_        call.Ignored     `arg:"client_timeout=60"`
