@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -23,15 +24,32 @@ func decompress(in io.Reader, method string, size int64) (io.ReadCloser, error) 
 	case "xz":
 		return unxz.NewReader(in, size), nil
 	case "zstd":
-		plain, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestWindow))
-		if err != nil {
-			return nil, err
-		}
-		return plain.IOReadCloser(), nil
+		return newZstdReader(in)
 	case "bzip2":
 		return io.NopCloser(bzip2.NewReader(bufio.NewReaderSize(in, 64<<10))), nil
 	case "gzip":
 		return gzip.NewReader(in)
 	}
 	return nil, fmt.Errorf("it is compressed with %q; pinch reads xz, zstd, bzip2 and gzip", method)
+}
+
+// zstdReaders are reused, since each has a window of megabytes however small its archive is.
+var zstdReaders = sync.Pool{}
+
+type zstdReader struct{ *zstd.Decoder }
+
+func newZstdReader(in io.Reader) (_ io.ReadCloser, err error) {
+	decoder, ok := zstdReaders.Get().(*zstd.Decoder)
+	if !ok {
+		decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestWindow), zstd.IgnoreChecksum(true))
+		if err != nil {
+			return nil, err
+		}
+	}
+	return zstdReader{decoder}, decoder.Reset(in)
+}
+
+func (r zstdReader) Close() error {
+	defer zstdReaders.Put(r.Decoder)
+	return r.Reset(nil)
 }

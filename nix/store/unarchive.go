@@ -24,7 +24,7 @@ const longestArchivePath = 4096
 // ReadArchive gives a sink the content of a NAR, as the path root. It accepts
 // only the one canonical form, so no entry can lie outside root or replace another.
 func ReadArchive(from io.Reader, root string, sink Sink) error {
-	r := &archiveReader{in: bufio.NewReaderSize(from, 64<<10), sink: sink, root: root}
+	r := &archiveReader{in: bufio.NewReaderSize(from, 16<<10), sink: sink, root: root}
 	r.expect(archiveMagic)
 	if r.node(""); errors.Is(r.err, io.EOF) {
 		return io.ErrUnexpectedEOF

@@ -28,7 +28,7 @@ func profile(j *job, a *profileArgs) error {
 }
 
 func (j *job) setProfile(p *nixstore.Profile, path string) error {
-	if err := j.substitute(path); err != nil || p.Current.Path == path {
+	if err := j.substitute(path); err != nil || p.Holds(j.c.Host, path) {
 		return err
 	}
 	old, next := p.Current.Path, p.Next(path)

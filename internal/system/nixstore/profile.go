@@ -99,6 +99,12 @@ func (p *Profile) locked(w system.Writer, change func() error) error {
 	return change()
 }
 
+// Holds reports whether the profile points at a path, and a collector would see that.
+func (p *Profile) Holds(h *system.Host, path string) bool {
+	_, found, _ := p.s.RootAt(h, p.linkOf(p.Current.Number))
+	return found && p.Current.Path == path
+}
+
 // Next returns the generation that Set would switch to. As in Nix, that is the
 // newest one if it has this path, and else a new one.
 func (p *Profile) Next(path string) Generation {

@@ -175,7 +175,10 @@ func (r *roots) addLinks(h *system.Host, s *Store, folder string) error {
 
 // addLink follows a link that leads out of the store one more step.
 func (r *roots) addLink(h *system.Host, s *Store, link string) error {
-	target := linkTarget(h, link)
+	target, err := files.Readlink(h, link)
+	if err != nil && !files.IsAbsent(err) {
+		return err
+	}
 	if store.Holder(target) != "" || target == "" {
 		r.add(target)
 		return nil

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -164,6 +165,8 @@ const (
 
 // fetch unpacks the largest first, so that none of them is left to run alone at the end.
 func (p *Substitution) fetch(h *system.Host, missing []string) ([]*store.Info, error) {
+	// The heap is now mostly windows, which cost the collector nothing to scan, and which a run's usual setting would multiply.
+	defer debug.SetGCPercent(debug.SetGCPercent(50))
 	queue := slices.SortedFunc(slices.Values(missing), func(a, b string) int { return cmp.Compare(p.offers[b].Size, p.offers[a].Size) })
 	infos := make([]*store.Info, len(queue))
 	ctx, cancel := context.WithCancelCause(h.Context)
