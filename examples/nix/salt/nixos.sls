@@ -1,0 +1,5 @@
+#!nix
+{ pillar, ... }:
+{
+  system."havsorm.system" = [ { name = pillar.system; } ];
+}
