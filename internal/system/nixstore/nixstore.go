@@ -152,7 +152,11 @@ func (s *Store) observe() error {
 
 const schemaVersion = "10"
 
+// checkSchema also wants the right to write, which even a reader of SQLite's log needs.
 func (s *Store) checkSchema() (exists bool, err error) {
+	if errors.Is(unix.Access(s.state("db"), unix.W_OK), unix.EACCES) {
+		return false, fmt.Errorf("this user does not own the Nix store at %s, and pinch does not go through nix-daemon", s.Real("/nix"))
+	}
 	text, err := os.ReadFile(s.state("db/schema"))
 	if files.IsAbsent(err) {
 		return false, nil
@@ -172,9 +176,6 @@ func (s *Store) prepare(w system.Writer) (err error) {
 	}
 	if _, err := s.checkSchema(); err != nil {
 		return err
-	}
-	if errors.Is(unix.Access(s.state("db"), unix.W_OK), unix.EACCES) {
-		return fmt.Errorf("this user may not change the Nix store at %s, and pinch does not go through nix-daemon", s.Real("/nix"))
 	}
 	for _, folder := range []string{s.Real(store.Dir), s.state("db"), s.state("temproots"), s.state("gcroots"), s.state("profiles")} {
 		if err := files.MakeDirs(w, folder, folderAttrs()); err != nil {
