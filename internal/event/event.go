@@ -30,6 +30,8 @@ const (
 	DepthVariable = "PINCH_EVENT_DEPTH"
 	// Reload is the tag that makes "pinch watch" read its configuration again.
 	Reload = "pinch/reload"
+	// MineFlushed tells it that this host is leaving the mine.
+	MineFlushed = "pinch/mine/flushed"
 )
 
 // Event is something that happened.

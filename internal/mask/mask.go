@@ -93,11 +93,13 @@ func (s *Secrets) AddFromSource(text string) {
 	}
 }
 
-// HoldsASecret reports whether AddByKey would find a secret in an entry of data.
-func HoldsASecret(key string, data *value.Dict) bool {
+// Entry returns an entry of data, with what AddByKey would find in it hidden.
+func Entry(data *value.Dict, key string) value.Value {
 	var found Secrets
-	found.AddByKey(value.NewDict().Set(key, data.Get(key)))
-	return len(found.known) > 0
+	alone := value.NewDict().Set(key, data.Get(key))
+	found.AddByKey(alone)
+	_, hidden, _ := found.Dict(alone).Only()
+	return hidden
 }
 
 // namesASecret looks at the key's end, so that "password_file" is none.

@@ -19,6 +19,8 @@ type Entry struct {
 	AllowType string
 
 	expires time.Time
+	// damaged stands for an entry that is there and cannot be read.
+	damaged bool
 }
 
 func (e Entry) encode() ([]byte, error) {
@@ -29,7 +31,11 @@ func (e Entry) encode() ([]byte, error) {
 	if !value.IsNone(e.Allow) {
 		fields.Set("allow_tgt", e.Allow).Set("allow_tgt_type", value.String(cmp.Or(e.AllowType, "glob")))
 	}
-	return json.Append(nil, fields, json.Options{Lenient: true, ItemSeparator: ",", KeySeparator: ":"})
+	data, err := json.Append(nil, fields, json.Options{ItemSeparator: ",", KeySeparator: ":"})
+	if _, unreadable := decode(data); err == nil && unreadable != nil {
+		err = errors.New("the value holds NaN or infinity, which JSON cannot")
+	}
+	return data, err
 }
 
 func decode(data []byte) (Entry, error) {

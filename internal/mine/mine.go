@@ -58,6 +58,7 @@ func (m *Mine) read(c *minion.Context, folder string) (map[string]Entry, error) 
 		if host := hostOf(folder, key); host != "" && data != nil {
 			if entry, err := decode(data); err != nil {
 				c.Log.Warnf("Skipping the mine's entry %s: %v", key, err)
+				entries[host] = Entry{damaged: true}
 			} else if entry.isLive() {
 				entries[host] = entry
 			}
@@ -83,32 +84,32 @@ func (m *Mine) Get(c *minion.Context, kind string, wanted value.Value, fact stri
 	}
 	found := value.NewDict()
 	for _, id := range slices.Sorted(maps.Keys(entries)) {
-		host, unread := self, error(nil)
+		host, unread, damaged := self, error(nil), entries[id].damaged
 		if id != self.ID {
 			host = target.Host{ID: id, Nodegroups: self.Nodegroups, Fetch: func(source, name string) (value.Value, error) {
 				grain, err := m.grain(c, id, source, name)
-				unread = cmp.Or(unread, err)
-				return grain, err
+				unread, damaged = cmp.Or(unread, err), damaged || grain.damaged
+				return grain.Value, err
 			}}
 		}
 		matched, err := host.MatchValue(kind, wanted)
 		if err := cmp.Or(unread, err); err != nil {
 			return nil, err
 		}
-		if matched && entries[id].allows(self) {
+		if matched && !damaged && entries[id].allows(self) {
 			found.Set(id, value.DeepCopy(entries[id].Value))
 		}
 	}
 	return found, nil
 }
 
-func (m *Mine) grain(c *minion.Context, id, source, name string) (value.Value, error) {
+func (m *Mine) grain(c *minion.Context, id, source, name string) (Entry, error) {
 	switch {
 	case source == "pillar":
-		return nil, errors.New("no host publishes its pillar, so the mine cannot target other hosts by it; use a grain")
+		return Entry{}, errors.New("no host publishes its pillar, so the mine cannot target other hosts by it; use a grain")
 	case name == "*":
-		return nil, errors.New("a target in the mine must name its grain")
+		return Entry{}, errors.New("a target in the mine must name its grain")
 	}
 	entries, err := m.read(c, grainFolder(name))
-	return entries[id].Value, err
+	return entries[id], err
 }

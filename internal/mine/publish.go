@@ -20,7 +20,7 @@ func (m *Mine) Publish(c *minion.Context, facts map[string]Entry, clear bool) er
 		entries[factFolder(name)] = entry
 	}
 	for _, name := range sharedGrains(c) {
-		entries[grainFolder(name)] = Entry{Value: c.Grains.Get(name)}
+		entries[grainFolder(name)] = Entry{Value: mask.Entry(c.Grains, name)}
 	}
 	return m.write(c, entries, func(folder string) bool { return clear || strings.HasPrefix(folder, layout+"grain/") })
 }
@@ -33,6 +33,14 @@ func (m *Mine) Delete(c *minion.Context, fact string) error {
 // Flush takes all that this host published away.
 func (m *Mine) Flush(c *minion.Context) error {
 	return m.write(c, nil, func(string) bool { return true })
+}
+
+// Lacks reports whether the store answers, and has nothing of this host.
+func (m *Mine) Lacks(c *minion.Context) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	stored, err := m.store.get(c, hostFolder+escape(c.Config.ID()))
+	return err == nil && stored == nil
 }
 
 // Policy returns the store's access rules for this host, if it publishes these facts.
@@ -48,14 +56,14 @@ func (m *Mine) Policy(c *minion.Context, facts []string) string {
 	return m.store.policy(c, keys)
 }
 
-// sharedGrains leaves out those that ask DNS, those of one process, and those named like a secret.
+// sharedGrains leaves out those that ask DNS, and those of one process.
 func sharedGrains(c *minion.Context) []string {
 	names := value.Strings(value.Tuple(c.Grains.Keys()))
 	if chosen := c.Opts.Get("mine_grains"); !value.IsNone(chosen) {
 		return slices.DeleteFunc(value.Strings(chosen), func(name string) bool { return !c.Grains.Has(name) })
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
-		return name == "" || slices.Contains([]string{"fqdns", "fqdn_ip4", "fqdn_ip6", "pid", "cwd"}, name) || mask.HoldsASecret(name, c.Grains)
+		return name == "" || slices.Contains([]string{"fqdns", "fqdn_ip4", "fqdn_ip6", "pid", "cwd"}, name)
 	})
 }
 

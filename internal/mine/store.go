@@ -65,6 +65,16 @@ type change struct {
 }
 
 func openStore(c *minion.Context) (store, error) {
+	for _, name := range []string{"mine_ttl", "mine_timeout"} {
+		if n, isNumber := value.AsFloat(c.Opts.Get(name)); !value.IsNone(c.Opts.Get(name)) && (!isNumber || n < 0) {
+			return nil, diag.Errorf(c.Config.Pos(name), "%s must be a number of seconds", name)
+		}
+	}
+	for kind, prefix := range map[string]string{"redis": "cache.redis", "consul": "consul"} {
+		if c.Opts.Text("cache") == kind && c.Opts.Dict(prefix) != nil {
+			return nil, diag.Errorf(c.Config.Pos(prefix), "write each option on a line of its own, as in '%s.host: NAME'", prefix)
+		}
+	}
 	switch kind := c.Opts.Text("cache"); kind {
 	case "localfs":
 		return folderStore{}, nil

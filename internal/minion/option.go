@@ -1,6 +1,9 @@
 package minion
 
-import "pinch/internal/value"
+import (
+	"pinch/internal/diag"
+	"pinch/internal/value"
+)
 
 // Option returns a module's setting, such as "hosts.file", from the
 // configuration, the grains or the pillar.
@@ -18,5 +21,10 @@ func (c *Context) Option(name, fallback string) (string, error) {
 // the grains and the configuration may all add. Of an entry, the last of those wins.
 func (c *Context) Merged(name string) (*value.Dict, error) {
 	pillar, err := c.Pillar()
+	for _, v := range []value.Value{pillar.Get(name), c.Opts.Get(name)} {
+		if _, isDict := v.(*value.Dict); !isDict && value.Truth(v) {
+			err = diag.Errorf(c.Config.Pos(name), "%s must be a dictionary, not %s", name, v.TypeName())
+		}
+	}
 	return pillar.Dict(name).Clone().Update(c.Grains.Dict(name)).Update(c.Opts.Dict(name)), err
 }

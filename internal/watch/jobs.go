@@ -14,7 +14,7 @@ import (
 )
 
 func (p *program) readJobs() error {
-	add := func(name string, entry value.Value) error {
+	return p.eachEntry("schedule", func(name string, entry value.Value) error {
 		settings, ok := entry.(*value.Dict)
 		if !ok {
 			return fmt.Errorf("the job '%s' must be a dictionary, not %s", name, value.TypeName(entry))
@@ -24,12 +24,7 @@ func (p *program) readJobs() error {
 			p.jobs, err = append(p.jobs, job), p.Base.Resolve(job.Function)
 		}
 		return err
-	}
-	err := p.eachEntry("schedule", add)
-	if facts, _ := p.Base.Merged("mine_functions"); err == nil && facts.Len() > 0 && value.Truth(p.Base.Opts.Get("mine_enabled")) {
-		return add("mine_interval", value.NewDict().Set("function", value.String("mine.update")).Set("minutes", p.Base.Opts.Get("mine_interval")))
-	}
-	return err
+	})
 }
 
 // jobRecord outlasts a reload, which a job may cause itself. So that starts no job anew.

@@ -143,7 +143,7 @@ func aim(c *minion.Context, kind string, wanted value.Value, function string, ar
 		err = perform(c, function, args)
 	}
 	onlyHere := strings.Join(value.Strings(wanted), ",") == self.ID || !files.Exists(c.Host, path.Join(c.Config.Dir, "roster"))
-	if here && onlyHere || !here && err != nil {
+	if onlyHere || !here && err != nil {
 		return err
 	}
 	return errors.Join(err, perform(c, "state.single", call.Args{Keywords: value.NewDict().
@@ -155,11 +155,18 @@ func aim(c *minion.Context, kind string, wanted value.Value, function string, ar
 
 // perform calls a function. Its result goes to the log, or if it failed into the error.
 func perform(c *minion.Context, function string, args call.Args) error {
-	result, retcode, err := c.CallForRetcode(function, args)
+	found, err := c.Functions.Lookup(function)
+	if err != nil {
+		return err
+	}
+	// A job is like a call from the command line: cmd.run gets a shell, for one.
+	job, retcode := *c, 0
+	job.Retcode, job.Direct = &retcode, true
+	result, err := found.Call(&job, args)
 	if err != nil || retcode == 0 && !c.Log.Enabled(diag.LevelInfo) {
 		return err
 	}
-	shown, _ := output.Format("highstate", function, result, output.Options{Opts: value.NewDict()}) // That format cannot fail.
+	shown, _ := output.Format("highstate", function, value.OrNone(result), output.Options{Opts: value.NewDict()}) // That format cannot fail.
 	if retcode != 0 {
 		return errors.New(strings.TrimSpace(string(shown)))
 	}

@@ -19,6 +19,9 @@ import (
 const (
 	// longestChain is how many reactions may follow from one another.
 	longestChain = 25
+	// A reaction that sends two events would take for ever to reach that. So of
+	// events that are deep in a chain, only mostDeep are taken without a pause.
+	deep, mostDeep = 3, 500
 	// echoTime is how long after a reaction's end a file's change may still be its work.
 	echoTime = 200 * time.Millisecond
 	// calmTime is the pause after which drops are logged, and memory goes back to the system.
@@ -60,7 +63,9 @@ type reactor struct {
 
 	mu sync.Mutex
 	// echoes holds the tags whose reactions run, or have just ended.
-	echoes map[string]*echo
+	echoes    map[string]*echo
+	deepCount int
+	lastDeep  time.Time
 }
 
 type echo struct{ depth, holders int }
@@ -92,7 +97,7 @@ func (r *reactor) take(e event.Event) error {
 	if len(t.files) == 0 {
 		return nil
 	}
-	if e.Depth >= longestChain {
+	if r.feedsItself(e) {
 		err := fmt.Errorf("no reaction to %s: %d reactions in a row led to it, so one seems to feed itself", e.Tag, e.Depth)
 		r.log().Warnf("%v", err)
 		return err
@@ -106,6 +111,20 @@ func (r *reactor) take(e event.Event) error {
 		r.reportDrops()
 	}
 	return errors.New("its queue is full")
+}
+
+func (r *reactor) feedsItself(e event.Event) bool {
+	if e.Depth < deep {
+		return false
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if time.Since(r.lastDeep) > calmTime && len(r.queue) == 0 {
+		r.deepCount = 0
+	}
+	r.lastDeep = time.Now()
+	r.deepCount++
+	return e.Depth >= longestChain || r.deepCount > mostDeep
 }
 
 func (r *reactor) reportDrops() {

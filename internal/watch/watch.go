@@ -34,6 +34,8 @@ type program struct {
 	rules   []rule
 	beacons []*beacon.Beacon
 	jobs    []*schedule.Job
+	// publishes says that there are mine_functions to keep current.
+	publishes bool
 }
 
 type watcher struct {
@@ -44,6 +46,8 @@ type watcher struct {
 	reloads chan struct{}
 	// working counts the reactions and jobs, which outlast a reload.
 	working sync.WaitGroup
+	// flushed says that this host left the mine on purpose, so it stays out until the next mine_interval.
+	flushed atomic.Bool
 	// records holds a *jobRecord for the name of each job.
 	records sync.Map
 }
@@ -86,6 +90,9 @@ func Run[T any](ctx context.Context, read func() (*Setting, error), hangUps <-ch
 func (w *watcher) log() *diag.Log { return w.current.Load().Base.Log }
 
 func (w *watcher) take(e event.Event) error {
+	if e.Tag == event.MineFlushed {
+		w.flushed.Store(true)
+	}
 	if e.Tag == event.Reload {
 		select {
 		case w.reloads <- struct{}{}:
@@ -102,7 +109,9 @@ func load(read func() (*Setting, error)) (*program, error) {
 	}
 	p := &program{Setting: setting}
 	if _, err = setting.Base.Pillar(); err == nil {
-		err = errors.Join(p.readRules(), p.readBeacons(), p.readJobs())
+		facts, malformed := p.Base.Merged("mine_functions")
+		p.publishes = facts.Len() > 0 && value.Truth(p.Base.Opts.Get("mine_enabled"))
+		err = errors.Join(p.readRules(), p.readBeacons(), p.readJobs(), malformed)
 	}
 	if err != nil {
 		return nil, errors.Join(err, setting.Base.Host.Close())
@@ -131,6 +140,9 @@ func (w *watcher) start(p *program) (stop func() error) {
 	}
 	for _, job := range p.jobs {
 		running.Go(func() { w.keepTime(ctx, job) })
+	}
+	if p.publishes {
+		running.Go(func() { w.keepMine(ctx, p) })
 	}
 	p.Base.Log.Infof("Watching, with %d beacons, %d reactor rules and %d scheduled jobs", len(p.beacons), len(p.rules), len(p.jobs))
 	return func() error {

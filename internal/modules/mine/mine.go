@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pinch/internal/call"
+	"pinch/internal/event"
 	"pinch/internal/mine"
 	"pinch/internal/minion"
 	"pinch/internal/value"
@@ -112,6 +113,7 @@ func remove(c *minion.Context, m *mine.Mine, a *struct {
 }
 
 func flush(c *minion.Context, m *mine.Mine, _ *call.NoArgs) (value.Value, error) {
+	_ = event.Send(c, event.MineFlushed, nil) // Only a running "pinch watch" needs to hear.
 	return value.True, m.Flush(c)
 }
 
