@@ -139,7 +139,7 @@ func newArchiveWriter(to io.Writer) *archiveWriter {
 
 func newHeader(name string, mode fs.FileMode, method uint16) *zip.FileHeader {
 	const firstDayOf1980 = 1<<5 | 1
-	header := &zip.FileHeader{Name: name, Method: method, ModifiedDate: firstDayOf1980} //nolint:staticcheck // Modified adds a field to each entry.
+	header := &zip.FileHeader{Name: name, Method: method, ModifiedDate: firstDayOf1980} // Modified would add a field to each entry.
 	header.SetMode(mode)
 	return header
 }

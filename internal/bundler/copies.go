@@ -47,7 +47,7 @@ func (b *bundler) isSealedFile(e *fileserver.Entry) bool {
 func (b *bundler) findOutput() error {
 	file, err := os.Open(b.Output)
 	if err != nil {
-		return nil //nolint:nilerr // There is nothing to replace, or writing will say why not.
+		return nil // There is nothing to replace, or writing will say why not.
 	}
 	defer file.Close()
 	info, err := file.Stat()

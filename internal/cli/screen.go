@@ -74,7 +74,7 @@ func prompt(question string, secret bool) (string, error) {
 	}
 	_, _ = os.Stderr.WriteString(diag.Printable(question)) // The answer may come all the same.
 	if secret || notTerminal != nil {
-		defer os.Stderr.WriteString("\n") //nolint:errcheck // Likewise.
+		defer os.Stderr.WriteString("\n")
 	}
 	lines, stops := make(chan string, 1), make(chan os.Signal, 1)
 	signal.Notify(stops, unix.SIGINT, unix.SIGTERM)

@@ -65,7 +65,7 @@ func TestStreamsFollowEachOther(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	plain := sample(t, 2000)
 	packed := compress(t, plain, "")
-	for n := range len(packed) {
+	for n := range packed {
 		if _, err := read(packed[:n], len(plain)); !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Fatalf("cut at %d: %v", n, err)
 		}
