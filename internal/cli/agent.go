@@ -60,7 +60,7 @@ func work(agent *remote.Agent, flags *cli.Context) (outcome remote.Outcome, err 
 	}
 	secrets = newSecrets(settings)
 	host := system.NewHost(agent.Context, log)
-	host.Unbooted = flags.Bool("unbooted")
+	host.Unbooted, host.Discreet = flags.Bool("unbooted"), flags.IsSet("guest")
 	c, err := assemble(host, settings, secrets, fromControl(agent))
 	if err != nil {
 		return outcome, err

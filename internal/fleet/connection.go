@@ -101,6 +101,8 @@ func (l *connection) newSession() (*ssh.Session, error) {
 // capped keeps the start of what is written to it.
 type capped struct {
 	most int
+	// onOver, if set, is called when the first byte is lost.
+	onOver func()
 
 	mu   sync.Mutex
 	text []byte
@@ -111,6 +113,9 @@ func (c *capped) Write(data []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	room := c.most - len(c.text)
+	if len(data) > room && !c.over && c.onOver != nil {
+		go c.onOver()
+	}
 	c.text, c.over = append(c.text, data[:min(len(data), room)]...), c.over || len(data) > room
 	return len(data), nil
 }
@@ -151,17 +156,18 @@ func (l *connection) run(ctx context.Context, command, input string) (commandRes
 		return commandResult{}, cmp.Or(l.broken(), err)
 	}
 	defer session.Close()
-	stdout, stderr := &capped{most: mostOutput}, &capped{most: mostOutput}
+	hangUp := func() { _ = session.Close() } // The result is lost anyway, and the command may never end.
+	stdout, stderr := &capped{most: mostOutput, onOver: hangUp}, &capped{most: mostOutput, onOver: hangUp}
 	session.Stdin, session.Stdout, session.Stderr = strings.NewReader(input), stdout, stderr
 	err = session.Run(command)
+	if stdout.over || stderr.over {
+		return commandResult{}, fmt.Errorf("the command printed more than %d MiB", mostOutput>>20)
+	}
 	result := commandResult{0, stdout.String(), stderr.String()}
 	if exit, ok := errors.AsType[*ssh.ExitError](err); ok {
 		result.code = exit.ExitStatus()
 	} else if err != nil {
 		return result, cmp.Or(l.broken(), errors.New("the connection was closed before the command ended"))
-	}
-	if stdout.over || stderr.over {
-		return result, fmt.Errorf("the command printed more than %d MiB", mostOutput>>20)
 	}
 	return result, nil
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 
 	"pinch/internal/call"
@@ -68,6 +69,8 @@ type Target struct {
 	Expression, Kind, Delimiter string
 	// Exclude names IDs to leave out.
 	Exclude []string
+	// Whole makes it an error, not a warning, if a list names a host that the roster lacks.
+	Whole bool
 	// Timeout, if set, replaces the roster's.
 	Timeout float64
 }
@@ -118,6 +121,16 @@ func (f *Fleet) Select(t Target) (Selection, error) {
 	}
 	var chosen, unsure Selection
 	var faults []error
+	for id := range strings.SplitSeq(t.Expression, ",") {
+		if t.Kind != "list" || id == "" || slices.Contains(t.Exclude, id) || slices.ContainsFunc(entries, func(e *roster.Entry) bool { return e.ID == id }) {
+			continue
+		}
+		if missing := fmt.Errorf("the roster has no host '%s'", id); t.Whole {
+			faults = append(faults, missing)
+		} else {
+			f.c.Log.Warnf("%v", missing)
+		}
+	}
 	for _, entry := range entries {
 		matched, decided, err := f.matchEntry(entry, t)
 		if err != nil {

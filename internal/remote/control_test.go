@@ -28,9 +28,11 @@ func distantAgent(t *testing.T) (*Agent, <-chan ending) {
 	t.Helper()
 	dir := t.TempDir()
 	root := filepath.Join(dir, "salt")
-	settings, err := config.Of(value.NewDict().Set("id", value.String("control")), &diag.Log{})
+	settings, err := config.Of(value.NewDict().Set("id", value.String("control")).
+		Set("pillar_roots", value.NewDict().Set("base", value.StringList(dir+"/pillar"))), &diag.Log{})
 	ours, theirs := net.Pipe()
 	if err := errors.Join(err, os.Mkdir(root, 0o700), os.WriteFile(root+"/served", []byte("served"), 0o600),
+		os.Mkdir(dir+"/pillar", 0o700), os.WriteFile(dir+"/pillar/db.sls", []byte("hunter2"), 0o600), os.Symlink(dir, root+"/up"),
 		os.WriteFile(dir+"/secret", []byte("hunter2"), 0o600), ours.SetDeadline(time.Now().Add(30*time.Second))); err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +59,7 @@ func distantAgent(t *testing.T) (*Agent, <-chan ending) {
 
 func TestOnlyTheFileRootsAreServed(t *testing.T) {
 	agent, _ := distantAgent(t)
-	for _, name := range []string{"served", "../secret", "served/../../secret", "/etc/passwd", ".."} {
+	for _, name := range []string{"served", "../secret", "served/../../secret", "up/pillar/db.sls", "/etc/passwd", ".."} {
 		for _, kind := range []string{"lookup", "read"} {
 			answer, err := agent.ask(nil, kind, value.String("base"), value.Int(0), value.String(name), value.Int(0))
 			if (err == nil) != (name == "served") {

@@ -6,9 +6,12 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"path/filepath"
+	"slices"
 	"syscall"
 
 	"pinch/fileserver"
+	"pinch/internal/system/files"
 	"pinch/internal/value"
 )
 
@@ -58,7 +61,7 @@ func (k *control) describe(root fileserver.Root, name string, follow, withConten
 	if err != nil {
 		return nil, err
 	}
-	if !info.IsDir() && k.c.Files.Ignores(name) {
+	if !info.IsDir() && k.c.Files.Ignores(name) || info.Mode().IsRegular() && k.withholds(root, name) {
 		return nil, fs.ErrNotExist
 	}
 	var target string
@@ -72,6 +75,29 @@ func (k *control) describe(root fileserver.Root, name string, follow, withConten
 		}
 	}
 	return fields, err
+}
+
+// withholds keeps from another machine what a symlink in a root should never
+// have shown it: every host's pillar, the control's keys and the roster.
+func (k *control) withholds(root fileserver.Root, name string) bool {
+	if !k.job.Distant || !root.OnDisk {
+		return false
+	}
+	actual, err := filepath.EvalSymlinks(filepath.Join(root.Name, name))
+	actual, _ = filepath.Abs(actual)
+	holds := func(folder string) bool {
+		resolved, err := filepath.EvalSymlinks(folder)
+		resolved, _ = filepath.Abs(resolved)
+		return err == nil && files.Within(resolved, actual)
+	}
+	private := []string{k.c.Opts.Text("pki_dir")}
+	for _, file := range []string{"master", "master.d", "minion", "minion.d", "roster", "roster.d", "gpgkeys", "agekeys"} {
+		private = append(private, filepath.Join(k.c.Config.Dir, file))
+	}
+	for _, folders := range k.c.Opts.Dict("pillar_roots").All() {
+		private = append(private, value.Strings(folders)...)
+	}
+	return err != nil || slices.ContainsFunc(private, holds) || !value.Truth(k.c.Opts.Get("fileserver_followsymlinks")) && !holds(root.Name)
 }
 
 func identity(info fs.FileInfo) string {

@@ -34,6 +34,8 @@ type Host struct {
 	Umask fs.FileMode
 	// Runas is the user for commands that name none, or "".
 	Runas string
+	// Discreet says that the pillar must stay off this host's disks, as over ssh.
+	Discreet bool
 	// Env holds NAME=value settings for every child process.
 	Env []string
 	// Unbooted says that the running kernel is not this host's, as under

@@ -14,14 +14,17 @@ import (
 )
 
 type garbageArgs struct {
-	Name     string `arg:"name" doc:"Not used."`
-	KeepFree string `arg:"keep_free=None" doc:"Collect only if the store's file system has less free than this: bytes, or a size such as '10G'."`
+	Name     string  `arg:"name" doc:"Not used."`
+	KeepFree *string `arg:"keep_free=None" doc:"Collect only if the store's file system has less free than this: bytes, or a size such as '10G'."`
 }
 
 func garbageCollected(j *job, a *garbageArgs) error {
-	floor, err := parseSize(a.KeepFree)
-	if err != nil {
-		return err
+	var floor float64
+	if a.KeepFree != nil {
+		var err error
+		if floor, err = parseSize(*a.KeepFree); err != nil {
+			return err
+		}
 	}
 	if exists, err := j.store.Exists(); !exists {
 		j.otherwise("There is no Nix store")
@@ -31,9 +34,11 @@ func garbageCollected(j *job, a *garbageArgs) error {
 		free, err := j.store.Free()
 		return float64(free) < floor, err
 	}
-	if short, err := isShort(); err != nil || a.KeepFree != "" && !short {
-		j.otherwise("At least %s is free", a.KeepFree)
+	if short, err := isShort(); err != nil {
 		return err
+	} else if a.KeepFree != nil && !short {
+		j.otherwise("At least %s is free", *a.KeepFree)
+		return nil
 	}
 	dead, err := j.store.Dead(j.c.Host)
 	if err == nil && len(dead) > 0 {
@@ -41,7 +46,7 @@ func garbageCollected(j *job, a *garbageArgs) error {
 	}
 	j.otherwise("There is no garbage")
 	if short, _ := isShort(); short && j.result.Status == state.Succeeded {
-		j.result.Comment += fmt.Sprintf(", and less than %s is free", a.KeepFree)
+		j.result.Comment += fmt.Sprintf(", and less than %s is free", *a.KeepFree)
 	}
 	return err
 }
@@ -65,9 +70,6 @@ func (j *job) collect(dead []string) error {
 
 // parseSize reads a size as Nix does, in powers of 1024.
 func parseSize(text string) (float64, error) {
-	if text == "" {
-		return 0, nil
-	}
 	parts := regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([KMGT])I?)?B?$`).FindStringSubmatch(strings.ToUpper(text))
 	if parts == nil {
 		return 0, call.BadArgument("keep_free", "keep_free must be a size, such as 500M or 10G, not %q", text)

@@ -47,17 +47,17 @@ func (j *job) setProfile(p *nixstore.Profile, path string) error {
 }
 
 type generationsArgs struct {
-	Name      string `arg:"name" doc:"The profile."`
-	OlderThan string `arg:"older_than=None" doc:"Keep all that it takes to go back this many days, such as '30d'. By default only the current one stays."`
+	Name      string  `arg:"name" doc:"The profile."`
+	OlderThan *string `arg:"older_than=None" doc:"Keep all that it takes to go back this many days, such as '30d'. By default only the current one stays."`
 }
 
 func generationsDeleted(j *job, a *generationsArgs) error {
 	var before time.Time
-	if a.OlderThan != "" {
-		digits, inDays := strings.CutSuffix(a.OlderThan, "d")
+	if a.OlderThan != nil { // An empty one must not pass for "all".
+		digits, inDays := strings.CutSuffix(*a.OlderThan, "d")
 		days, err := strconv.ParseUint(digits, 10, 16)
 		if err != nil || !inDays {
-			return call.BadArgument("older_than", "older_than must be a number of days, such as 30d, not %q", a.OlderThan)
+			return call.BadArgument("older_than", "older_than must be a number of days, such as 30d, not %q", *a.OlderThan)
 		}
 		before = time.Now().Add(-time.Duration(days) * 24 * time.Hour)
 	}

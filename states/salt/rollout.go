@@ -74,7 +74,7 @@ func (r *rollout) choose(f *fleet.Fleet) (fleet.Selection, error) {
 	if r.Kind == "list" {
 		separator = ","
 	}
-	hosts, err := f.Select(fleet.Target{Expression: strings.Join(value.Strings(r.Target), separator), Kind: r.Kind, Exclude: r.Without, Timeout: r.Timeout})
+	hosts, err := f.Select(fleet.Target{Expression: strings.Join(value.Strings(r.Target), separator), Kind: r.Kind, Exclude: r.Without, Timeout: r.Timeout, Whole: !isFalse(r.Expect)})
 	if r.Subset > 0 && r.Subset < len(hosts) {
 		rand.Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
 		hosts[r.Subset:].Close()

@@ -126,7 +126,12 @@ func (p *place) swapIn(h *system.Host, create func(name string) error) error {
 // WithTemp writes content to a new private file, whose name ends in suffix,
 // hands its path to use, and removes it. An empty folder is the system's.
 func WithTemp(w system.Writer, folder, suffix string, content Content, attrs Attrs, use func(path string) error) error {
-	if folder == "" {
+	var memory unix.Statfs_t
+	// What was rendered may hold a secret.
+	if folder == "" && w.Host().Discreet && content.inMemory() && unix.Statfs("/dev/shm", &memory) == nil &&
+		memory.Type == unix.TMPFS_MAGIC && memory.Flags&(unix.ST_NOEXEC|unix.ST_RDONLY) == 0 {
+		folder = "/dev/shm"
+	} else if folder == "" {
 		folder = os.TempDir()
 	}
 	path := filepath.Join(folder, "pinch-"+rand.Text()+suffix)
