@@ -81,7 +81,7 @@ func report(program string, err error) int {
 // short, and most of what it allocates lives to its end.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
+		debug.SetGCPercent(200)
 	}
 }
 

@@ -189,6 +189,10 @@ func (f *frame) write(offset int, text string, verbatim bool) error {
 	if out.tracked && len(out.spans) < maxSpans {
 		out.spans = append(out.spans, diag.Span{Start: len(out.text), From: f.at(offset), Verbatim: verbatim})
 	}
+	// Doubling leaves less behind than append's small steps, which would pass 1 GiB on the way to the limit.
+	if need := len(out.text) + len(text); need > cap(out.text) {
+		out.text = append(make([]byte, 0, min(2*need, MaxText)), out.text...)
+	}
 	out.text = append(out.text, text...)
 	return nil
 }
