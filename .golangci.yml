@@ -14,6 +14,8 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    misspell:
+      ignore-rules: [substituters] # A setting of Nix.
     staticcheck:
       # ST1005 wants errors in lower case, and many are Salt's comments to the letter.
       checks: [all, -ST1005]
