@@ -88,7 +88,7 @@ func (h Host) Match(kind, target, delimiter string) (bool, error) {
 func (h Host) MatchID(kind, target string) (matched, decided bool, err error) {
 	const mostFacts = 10
 	facts := 0
-	for answers := 0; answers < 1<<facts; answers++ {
+	for answers := 0; answers>>facts == 0; answers++ { // The first round counts the facts.
 		facts = 0
 		h.guess = func() bool { facts++; return answers>>(facts-1)&1 == 1 }
 		this, err := h.Match(kind, target, "")
