@@ -15,5 +15,8 @@ contents:
   - {src: packaging/pinch.zsh, dst: /usr/share/zsh/site-functions/_pinch, packager: apk, file_info: {mode: 0644}}
   - {src: 'packaging/units/pinch*', dst: /usr/lib/systemd/system/, file_info: {mode: 0644}}
   - {src: 'docs/*.md', dst: /usr/share/doc/pinch/, file_info: {mode: 0644}}
-  - {src: docs/reference, dst: /usr/share/doc/pinch/reference, type: tree}
+  # A content of the type "tree" would carry the checkout's times into the package.
+  - {src: 'docs/reference/*.md', dst: /usr/share/doc/pinch/reference/, file_info: {mode: 0644}}
+  - {src: 'docs/reference/functions/*.md', dst: /usr/share/doc/pinch/reference/functions/, file_info: {mode: 0644}}
+  - {src: 'docs/reference/states/*.md', dst: /usr/share/doc/pinch/reference/states/, file_info: {mode: 0644}}
 rpm: {buildhost: pinch}
