@@ -124,7 +124,10 @@ func (s *consulStore) apply(c *minion.Context, changes []change) error {
 			path = "txn"
 			body, _ = json.Marshal(operations) // Text and bytes always encode.
 		}
-		if _, err := s.request(c, http.MethodPut, path, url.Values{}, body); err != nil {
+		_, err := s.request(c, http.MethodPut, path, url.Values{}, body)
+		if err != nil && len(body) > consulTransaction { // Consul may hang up before its refusal can be read.
+			return fmt.Errorf("%s is larger than Consul's usual limit of 512 KiB: %w", changes[0].key, err)
+		} else if err != nil {
 			return fmt.Errorf("writing from %s on: %w", changes[0].key, err)
 		}
 		changes = changes[max(len(operations), 1):]
