@@ -40,7 +40,7 @@ func (p *Plan) link(disabled []string) {
 			p.known.add(reference{"sls", sls}, c)
 		}
 	}
-	l := linker{p, make(map[link]bool, len(p.chunks)), map[string]bool{}}
+	l := linker{p, map[link]bool{}, map[string]bool{}}
 	for _, c := range p.chunks {
 		l.demoteWatch(c)
 		for _, kind := range requisiteKinds() {
@@ -126,14 +126,26 @@ func (l linker) linkPrereq(c, target *chunk) {
 }
 
 func (l linker) connect(first, then *node, kind string) {
-	if key := (link{first, then, kind}); !l.linked[key] {
-		l.linked[key] = true
+	if l.isNew(link{first, then, kind}) {
 		first.neededBy = append(first.neededBy, edge{kind, then})
 		then.needs = append(then.needs, edge{kind, first})
 		if !then.isProbe() {
 			then.chunk.Needs = append(then.chunk.Needs, state.Need{Kind: kind, Chunk: &first.chunk.Chunk})
 		}
 	}
+}
+
+// isNew scans a step's first few needs, and remembers only the others.
+func (l linker) isNew(key link) bool {
+	const scanned = 16
+	needs := key.to.needs
+	if slices.Contains(needs[:min(len(needs), scanned)], edge{key.kind, key.from}) || l.linked[key] {
+		return false
+	}
+	if len(needs) >= scanned {
+		l.linked[key] = true
+	}
+	return true
 }
 
 // cycle reports one cycle among the steps that sort could not place.

@@ -48,7 +48,7 @@ type item struct {
 // key returns the name of an item's first argument, which is all that extend
 // and use look at.
 func (i item) key() string {
-	for key := range i.arguments.Iterate() {
+	if key := i.arguments.FirstKey(); key != nil {
 		return value.Str(key)
 	}
 	return ""

@@ -176,6 +176,9 @@ func (i invocation) ownArguments(signature *call.Signature) (*value.Dict, error)
 func (i invocation) arguments(signature *call.Signature) (*value.Dict, error) {
 	own, err := i.ownArguments(signature)
 	for key, v := range own.All() {
+		if !slices.ContainsFunc(value.Items(v), hasSlot) {
+			continue
+		}
 		filled, err := fillSlots(i.c, v, 0)
 		if err != nil {
 			return nil, call.BadArgument(value.Str(key), "%v", err)

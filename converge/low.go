@@ -72,18 +72,18 @@ func (h *High) Lower(states *Registry, disabled []string) (*Plan, error) {
 func (p *Plan) lower(b *block, d *declaration) {
 	base := &chunk{block: b, declaration: d}
 	base.Chunk = state.Chunk{ID: b.id, Name: b.id, Module: d.module, SLS: b.sls, Env: b.env}
-	base.Args = value.NewDictSized(len(d.items)+1).Set("name", value.String(b.id))
+	base.Args = value.NewDictSized(len(d.items)).Set("name", value.String(b.id))
 	var names []value.Value
 	for _, i := range d.items {
 		if i.function != "" {
 			base.Function = i.function
 		}
 		for key, v := range i.arguments.All() {
-			switch name, isText := v.(value.String); key {
-			case value.String("names"):
+			switch name, isText := v.(value.String); value.Str(key) {
+			case "names":
 				names = append(names, value.Items(v)...)
-			case value.String("state"):
-			case value.String("name"):
+			case "state":
+			case "name":
 				if isText {
 					base.Name = string(name)
 					base.Args.Put(key, v)
@@ -111,7 +111,7 @@ func (p *Plan) lower(b *block, d *declaration) {
 // entryName reads an entry of "names": a name, or "name: [arguments]".
 func entryName(entry value.Value) string {
 	if dict, ok := entry.(*value.Dict); ok && dict.Len() > 0 {
-		entry = dict.Keys()[0]
+		entry = dict.FirstKey()
 	}
 	return value.Str(entry)
 }

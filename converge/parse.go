@@ -135,17 +135,17 @@ func (p *problems) checkArguments(b *block, i *item) {
 		return
 	}
 	list, isList := i.arguments.Get(key).(*value.List)
-	at := new(i.at).child(key)
+	at := func() place { return new(i.at).child(key) }
 	switch {
 	case !isList:
-		p.add(at.errorf("'%s' in ID '%s' needs a list", key, b.id).WithHint("start each entry with '- ', indented under '" + key + ":'"))
+		p.add(at().errorf("'%s' in ID '%s' needs a list", key, b.id).WithHint("start each entry with '- ', indented under '" + key + ":'"))
 	case key == "names":
 	case i.arguments.Len() > 1:
-		p.add(at.errorf("'%s' in ID '%s' shares its list item with another argument", key, b.id).WithHint("start each argument with '- '"))
+		p.add(at().errorf("'%s' in ID '%s' shares its list item with another argument", key, b.id).WithHint("start each argument with '- '"))
 	default:
 		for n, entry := range list.Items {
 			if _, err := parseReference(entry); err != nil {
-				p.add(new(at).item(n).errorf("%s in ID '%s': %w", key, b.id, err))
+				p.add(new(at()).item(n).errorf("%s in ID '%s': %w", key, b.id, err))
 			}
 		}
 	}

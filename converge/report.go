@@ -67,9 +67,9 @@ func (r Report) Value(secrets *mask.Secrets) *value.Dict {
 	for _, o := range r {
 		shown := o.chunk.Chunk
 		shown.ID, shown.Name = secrets.Text(shown.ID), secrets.Text(o.chunk.shownName())
-		key := shown.Key()
+		key, masked := shown.Key(), shown.ID != o.chunk.ID || shown.Name != o.chunk.Name
 		// Masking must not make one state's result replace another's.
-		for n := 2; key != o.chunk.Key() && results.Has(key); n++ {
+		for n := 2; masked && results.Has(key); n++ {
 			other := shown
 			other.Name += " #" + strconv.Itoa(n)
 			key = other.Key()
@@ -112,7 +112,7 @@ func (o *outcome) value(shown *state.Chunk, secrets *mask.Secrets) *value.Dict {
 	if o.chunk.SLS != "" {
 		sls = value.String(o.chunk.SLS)
 	}
-	result := value.NewDictSized(10).
+	result := value.NewDictSized(9).
 		Set("name", value.String(shown.Name)).
 		Set("changes", o.shownChanges(secrets)).
 		Set("result", o.Status.Value()).

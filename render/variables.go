@@ -131,7 +131,13 @@ func (h *templateHost) Log() *diag.Log { return h.scope.Log }
 
 // Parsed parses each text once, and hands out copies.
 func (h *templateHost) Parsed(format, text string, parse func() (value.Value, error)) (value.Value, error) {
-	data, err := h.renderer.data.get(dataKey{format, text}, parse)
+	data, err := h.renderer.data.get(dataKey{format, text}, func() (value.Value, error) {
+		data, err := parse()
+		if err != nil {
+			return nil, err
+		}
+		return value.ForCopying(data), nil
+	})
 	return value.DeepCopy(data), err
 }
 

@@ -9,6 +9,28 @@ func DeepCopy(v Value) Value { return copier{}.copy(v) }
 // DeepCopy is the function of that name, for a dict.
 func (d *Dict) DeepCopy() *Dict { return copier{}.dict(d) }
 
+// ForCopying makes copies of v cheap, and returns it: those of a dict of
+// scalars share its entries until either changes. Call it before another
+// goroutine sees v, and only on data that does not hold itself.
+func ForCopying(v Value) Value {
+	switch v := v.(type) {
+	case *List:
+		for _, item := range v.Items {
+			ForCopying(item)
+		}
+	case *Dict:
+		onlyScalars := true
+		for _, e := range v.entries {
+			switch ForCopying(e.value).(type) {
+			case *Dict, *List, *Set, Tuple:
+				onlyScalars = false
+			}
+		}
+		v.shared = onlyScalars
+	}
+	return v
+}
+
 type copier map[Value]Value
 
 func (c copier) copy(v Value) Value {
@@ -36,7 +58,9 @@ func (c copier) copy(v Value) Value {
 
 func (c copier) dict(d *Dict) *Dict {
 	clone := d.Clone()
-	c[d] = clone
+	if c[d] = clone; clone.shared {
+		return clone
+	}
 	for i := range clone.entries {
 		clone.entries[i].value = c.copy(clone.entries[i].value)
 	}

@@ -2,7 +2,6 @@ package value
 
 import (
 	"iter"
-	"maps"
 	"slices"
 	"sync"
 )
@@ -12,10 +11,12 @@ import (
 // A nil *Dict reads as empty. Concurrent reads are safe.
 type Dict struct {
 	entries []entry
-	removed int // entries whose key is nil
-	// Most dicts are small, and a scan beats a map: these stay nil until needed.
-	byString map[string]int32
-	byOther  map[any]int32
+	// Most dicts are small, and a scan beats a map: this stays nil until needed.
+	index   *dictIndex
+	removed int32 // entries whose key is nil
+	// shared says that other dicts may have the same entries and index, so
+	// that a change must copy them first. Such a dict holds only scalars.
+	shared bool
 
 	// Ordered marks what Salt holds as an OrderedDict: the data of an SLS or a
 	// pillar file. The YAML writer sorts the keys of every other dict.
@@ -44,7 +45,18 @@ func (e entry) resolved() Value {
 func NewDict() *Dict { return &Dict{} }
 
 // NewDictSized returns an empty dict with room for n entries.
-func NewDictSized(n int) *Dict { return &Dict{entries: make([]entry, 0, n)} }
+func NewDictSized(n int) *Dict {
+	if n != 1 {
+		return &Dict{entries: make([]entry, 0, n)}
+	}
+	// Each argument of each state is such a dict, and this is one allocation.
+	single := &struct {
+		Dict
+		room [1]entry
+	}{}
+	single.entries = single.room[:0]
+	return &single.Dict
+}
 
 func (*Dict) TypeName() string { return "dict" }
 
@@ -53,7 +65,7 @@ func (d *Dict) Len() int {
 	if d == nil {
 		return 0
 	}
-	return len(d.entries) - d.removed
+	return len(d.entries) - int(d.removed)
 }
 
 // Get returns the value under key, or nil.
@@ -103,16 +115,17 @@ func (d *Dict) IsLazy(key Value) bool {
 // Put stores v under key and returns d. An unset v is stored as None.
 func (d *Dict) Put(key, v Value) *Dict {
 	v = OrNone(v)
+	d.unshare()
 	if i := d.find(key); i >= 0 {
 		d.entries[i].value = v
 		return d
 	}
 	d.entries = append(d.entries, entry{OrNone(key), v})
 	switch {
-	case d.removed > len(d.entries)/2, d.byString == nil && len(d.entries) > largestScannedDict:
+	case int(d.removed) > len(d.entries)/2, d.index == nil && len(d.entries) > largestScannedDict:
 		d.reindex()
-	case d.byString != nil:
-		d.index(len(d.entries) - 1)
+	case d.index != nil:
+		d.index.add(OrNone(key), len(d.entries)-1)
 	}
 	return d
 }
@@ -127,10 +140,8 @@ func (d *Dict) Remove(key Value) Value {
 		return nil
 	}
 	old := d.entries[i].resolved()
-	if s, ok := key.(String); ok {
-		delete(d.byString, string(s))
-	} else {
-		delete(d.byOther, hashKey(key))
+	if d.unshare(); d.index != nil {
+		d.index.remove(key)
 	}
 	d.entries[i] = entry{}
 	d.removed++
@@ -153,7 +164,17 @@ func (d *Dict) Clone() *Dict {
 	if d == nil {
 		return NewDict()
 	}
-	return &Dict{slices.Clone(d.entries), d.removed, maps.Clone(d.byString), maps.Clone(d.byOther), d.Ordered, d.Aggregated}
+	clone := *d
+	if !d.shared {
+		clone.entries, clone.index = slices.Clone(d.entries), d.index.clone()
+	}
+	return &clone
+}
+
+func (d *Dict) unshare() {
+	if d.shared {
+		d.entries, d.index, d.shared = slices.Clone(d.entries), d.index.clone(), false
+	}
 }
 
 // All yields each key and value, in order.
@@ -184,12 +205,27 @@ func (d *Dict) Keys() []Value { return slices.AppendSeq(make([]Value, 0, d.Len()
 // Only returns the entry of a dict that has exactly one, such as an item of a
 // state's argument list.
 func (d *Dict) Only() (key, v Value, ok bool) {
-	if d.Len() == 1 {
-		for key, v := range d.All() {
-			return key, v, true
-		}
+	if d.Len() != 1 {
+		return nil, nil, false
 	}
-	return nil, nil, false
+	e := d.first()
+	return e.key, e.resolved(), true
+}
+
+// FirstKey returns the oldest key, or nil.
+func (d *Dict) FirstKey() Value {
+	if d.Len() == 0 {
+		return nil
+	}
+	return d.first().key
+}
+
+func (d *Dict) first() entry {
+	i := 0
+	for d.entries[i].key == nil {
+		i++
+	}
+	return d.entries[i]
 }
 
 // live ends even if the loop's body adds entries.

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/big"
 	"reflect"
-	"slices"
 	"strings"
 )
 
@@ -57,63 +56,5 @@ func hashKey(v Value) any {
 			return spelledKey(Repr(v))
 		}
 		return v
-	}
-}
-
-func (d *Dict) findString(key string) int {
-	if d == nil {
-		return -1
-	}
-	if d.byString != nil {
-		if i, ok := d.byString[key]; ok {
-			return int(i)
-		}
-		return -1
-	}
-	for i := range d.entries {
-		if s, ok := d.entries[i].key.(String); ok && string(s) == key {
-			return i
-		}
-	}
-	return -1
-}
-
-func (d *Dict) find(key Value) int {
-	if s, ok := key.(String); ok {
-		return d.findString(string(s))
-	}
-	if d == nil {
-		return -1
-	}
-	if d.byString == nil {
-		return slices.IndexFunc(d.entries, func(e entry) bool { return e.key != nil && Equal(e.key, key) })
-	}
-	if i, ok := d.byOther[hashKey(key)]; ok {
-		return int(i)
-	}
-	return -1
-}
-
-func (d *Dict) index(i int) {
-	key := d.entries[i].key
-	if s, ok := key.(String); ok {
-		d.byString[string(s)] = int32(i)
-		return
-	}
-	if d.byOther == nil {
-		d.byOther = map[any]int32{}
-	}
-	d.byOther[hashKey(key)] = int32(i)
-}
-
-// reindex also drops the gaps that removed entries left.
-func (d *Dict) reindex() {
-	d.entries = slices.DeleteFunc(d.entries, func(e entry) bool { return e.key == nil })
-	d.removed, d.byString, d.byOther = 0, nil, nil
-	if len(d.entries) > largestScannedDict {
-		d.byString = make(map[string]int32, cap(d.entries))
-		for i := range d.entries {
-			d.index(i)
-		}
 	}
 }

@@ -103,3 +103,27 @@ func TestDeepCopyKeepsSharingButNotWithTheOriginal(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestCopiesThatShareEntriesChangeApart(t *testing.T) {
+	for _, size := range []int{3, 100} {
+		options := NewDict()
+		for n := range size {
+			options.Put(Int(n), None)
+		}
+		original := NewDict().Set("options", options).Set("list", NewList())
+		want := Repr(original)
+		ForCopying(original)
+		added, removed, untouched := original.DeepCopy(), original.DeepCopy(), original.DeepCopy().DeepCopy()
+		added.Dict("options").Put(Int(0), True).Set("new", NewList())
+		added.Get("list").(*List).Append(None)
+		added.DeepCopy().Dict("options").Get("new").(*List).Append(None)
+		removed.Dict("options").Remove(Int(1))
+		if Repr(original) != want || !options.Contains(Int(1)) || options.Has("new") {
+			t.Errorf("the original became %s", Repr(original))
+		}
+		options.Put(Int(2), True)
+		if Repr(untouched) != want || removed.Dict("options").Len() != size-1 || Repr(added.Dict("options").Get("new")) != "[]" {
+			t.Errorf("the copies became %s, %s and %s", Repr(untouched), Repr(removed), Repr(added))
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package jinja
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -92,7 +91,8 @@ func sortedByTextKey(dict *value.Dict, a *dictsortArgs) ([]value.Value, bool) {
 		key      string
 		position int
 	}
-	unsorted, entries := pairs(dict), make([]entry, 0, 64)
+	sorted, entries := pairs(dict), make([]entry, 0, 64)
+	unsorted := append(make([]value.Value, 0, 64), sorted...)
 	for i, pair := range unsorted {
 		key, ok := pair.(value.Tuple)[0].(value.String)
 		if !ok {
@@ -102,8 +102,12 @@ func sortedByTextKey(dict *value.Dict, a *dictsortArgs) ([]value.Value, bool) {
 			entries[i].key = strings.ToLower(string(key))
 		}
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(strings.Compare(a.key, b.key), a.position-b.position) })
-	sorted := make([]value.Value, len(entries))
+	slices.SortFunc(entries, func(a, b entry) int {
+		if order := strings.Compare(a.key, b.key); order != 0 {
+			return order
+		}
+		return a.position - b.position
+	})
 	for i, e := range entries {
 		sorted[i] = unsorted[e.position]
 	}

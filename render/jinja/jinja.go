@@ -8,6 +8,7 @@ package jinja
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"pinch/internal/diag"
 	"pinch/internal/value"
@@ -55,9 +56,14 @@ func Parse(source *diag.Source, syntax Syntax, library *Library) (t *Template, e
 			panic(fault)
 		}
 	}()
-	p := &parser{source: source, library: library, tokens: scan(source, syntax), newline: syntax.Newline}
+	tokens := spareTokens.Get().(*[]token)
+	defer spareTokens.Put(tokens)
+	*tokens = scan(source, syntax, (*tokens)[:0])
+	p := &parser{source: source, library: library, tokens: *tokens, newline: syntax.Newline}
 	return p.template(), nil
 }
+
+var spareTokens = sync.Pool{New: func() any { return new([]token) }}
 
 // syntaxError unwinds the scanner and the parser, and never leaves Parse.
 type syntaxError struct{ err *diag.Error }

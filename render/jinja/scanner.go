@@ -50,12 +50,12 @@ type scanner struct {
 	tokens []token
 }
 
-func scan(source *diag.Source, syntax Syntax) []token {
-	s := &scanner{Syntax: syntax, source: source, text: source.Text}
+// scan appends a template's tokens.
+func scan(source *diag.Source, syntax Syntax, tokens []token) []token {
+	s := &scanner{Syntax: syntax, source: source, text: source.Text, tokens: tokens}
 	if !syntax.KeepTrailingNewline {
 		s.text = strings.TrimSuffix(s.text, "\n")
 	}
-	s.tokens = make([]token, 0, 2+min(5*strings.Count(s.text, syntax.BlockStart[:1]), 4096))
 	for s.at < len(s.text) {
 		s.textAndTag()
 	}
@@ -110,9 +110,15 @@ func (s *scanner) startsLine(offset int) bool { return offset == 0 || s.text[off
 // nextOpening finds the first delimiter; of two in one place, the longer.
 func (s *scanner) nextOpening() (start, length int, kind opening) {
 	hasLines := s.LineStatement != "" || s.LineComment != ""
+	first := s.BlockStart[0]
+	startAlike := !hasLines && s.VariableStart[0] == first && s.CommentStart[0] == first
 	for start = s.at; start < len(s.text); start++ {
-		if c := s.text[start]; !hasLines && c != s.BlockStart[0] && c != s.VariableStart[0] && c != s.CommentStart[0] {
-			continue
+		if startAlike {
+			gap := strings.IndexByte(s.text[start:], first)
+			if gap < 0 {
+				return len(s.text), 0, opensNothing
+			}
+			start += gap
 		}
 		rest := s.text[start:]
 		try := func(indent int, delimiter string, candidate opening) {

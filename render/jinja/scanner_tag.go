@@ -9,7 +9,7 @@ import (
 
 // insideTag emits tokens up to the end of the tag, which brackets postpone.
 func (s *scanner) insideTag(kind opening) {
-	var open []int
+	open := make([]int, 0, 8)
 	start := s.tokens[len(s.tokens)-1]
 	for len(open) > 0 || !s.closeTag(kind) {
 		if s.at == len(s.text) {

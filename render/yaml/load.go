@@ -22,6 +22,7 @@ func Load(source *diag.Source, log *diag.Log) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer document.Release()
 	l := loader{document: document, log: log}
 	return l.load(document.Root)
 }
@@ -31,6 +32,8 @@ type loader struct {
 	log            *diag.Log
 	anchored       map[*syntax.Node]anchored
 	nodes, aliased int
+	// words holds recent unquoted text. Keys repeat, and each new value is an allocation.
+	words [64]value.Value
 }
 
 type anchored struct {
@@ -96,8 +99,7 @@ func (l *loader) scalar(node *syntax.Node, tag string) (value.Value, error) {
 		if node.Quoted {
 			return value.String(node.Value), nil
 		}
-		l.warnOfPastedText(node)
-		return Resolve(node.Value), nil
+		return l.unquoted(node), nil
 	case "!", "!!str", "!!python/unicode", "!!timestamp":
 		return value.String(node.Value), nil
 	case "!!null":
@@ -121,6 +123,19 @@ func (l *loader) scalar(node *syntax.Node, tag string) (value.Value, error) {
 		return nil, l.fail(node, "this is no %s", tag)
 	}
 	return v, nil
+}
+
+func (l *loader) unquoted(node *syntax.Node) value.Value {
+	text := node.Value
+	if text == "" {
+		return value.None
+	}
+	l.warnOfPastedText(node)
+	recent := &l.words[(len(text)+7*int(text[0])+3*int(text[len(text)-1]))%len(l.words)]
+	if word, _ := (*recent).(value.String); string(word) != text {
+		*recent = Resolve(text)
+	}
+	return *recent
 }
 
 func (l *loader) sequence(node *syntax.Node) (*value.List, error) {
@@ -157,11 +172,11 @@ func (l *loader) mapping(node *syntax.Node) (*value.Dict, error) {
 		case value.Hashable(key) != nil:
 			return nil, l.fail(keyNode, "a %s cannot be a key", key.TypeName()).
 				WithHint("put quotes round a value that starts with { or [")
-		case dict.Contains(key):
-			return nil, l.duplicate(node, keyNode, key)
 		default:
+			if before := dict.Len(); dict.Put(key, v).Len() == before {
+				return nil, l.duplicate(node, keyNode, key)
+			}
 			l.warnOfLostDigit(keyNode, valueNode, v)
-			dict.Put(key, v)
 		}
 	}
 	return underlay(dict, merged), nil

@@ -10,15 +10,15 @@ import (
 // page in place of YAML's. That is valid YAML, and means something else.
 // The warning has no excerpt, since the value may be a secret.
 func (l *loader) warnOfPastedText(node *syntax.Node) {
+	if l.document.ASCII {
+		return
+	}
 	if problem := pasted(node.Value); problem != "" {
 		l.log.Warnf("%s: %s", l.document.Pos(node), problem)
 	}
 }
 
 func pasted(text string) string {
-	if strings.IndexByte(text, 0xc2) < 0 && strings.IndexByte(text, 0xe2) < 0 { // Each of these characters starts with one.
-		return ""
-	}
 	word, _, _ := strings.Cut(text, " ")
 	switch {
 	case strings.HasPrefix(word, "\u00a0"), strings.HasPrefix(word, "-\u00a0"), strings.Contains(word, ":\u00a0"):

@@ -127,7 +127,7 @@ func (p *parser) blockScalar(parent int) *Node {
 		breaks++
 		p.nextLine()
 		line := p.text[p.lineStart:p.pos]
-		spaces := len(line) - len(strings.TrimLeft(line, " "))
+		spaces := p.leadingSpaces()
 		isEmpty := spaces == len(line) && isSpace(p.at(0))
 		if widest = max(widest, spaces); indent == 0 && !isEmpty {
 			indent = max(widest, parent+1, 1)

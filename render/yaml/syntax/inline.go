@@ -11,6 +11,8 @@ const quoteHint = "put quotes round a value that starts with this character"
 func (p *parser) inlineNode(indent int, properties *Properties, inFlow bool) *Node {
 	var n *Node
 	switch c := p.at(0); {
+	case c >= 'a' && c <= 'z':
+		n = p.plainScalar(indent, inFlow)
 	case c == '*':
 		n = p.alias()
 	case c == '[' || c == '{':

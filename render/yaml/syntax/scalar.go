@@ -14,8 +14,7 @@ func (p *parser) plainScalar(indent int, inFlow bool) *Node {
 	for p.at(0) == '\n' {
 		pos, lineStart, indentEnd := p.pos, p.lineStart, p.indentEnd
 		breaks, line := p.skipBreaks(), ""
-		if spaces := len(p.text[p.lineStart:p.pos]) - len(strings.TrimLeft(p.text[p.lineStart:p.pos], " ")); spaces > indent &&
-			p.at(0) != '#' && !p.atDocumentEnd() {
+		if p.column() > indent && p.leadingSpaces() > indent && p.at(0) != '#' && !p.atDocumentEnd() {
 			line = p.plainLine(inFlow)
 		}
 		if line == "" {
@@ -35,19 +34,27 @@ func (p *parser) plainScalar(indent int, inFlow bool) *Node {
 
 // plainLine returns what belongs to a plain scalar on this line, and passes the blanks after it.
 func (p *parser) plainLine(inFlow bool) string {
-	start, end := p.pos, p.pos
-	for ; p.pos < len(p.text); p.pos++ {
-		switch c := p.text[p.pos]; {
-		case c > ':' && !inFlow:
+	rest, end := p.text[p.pos:], 0
+	for i := range len(rest) {
+		switch c := rest[i]; {
+		case c > '#' && c != ':' && !inFlow:
 		case c == ' ' || c == '\t':
 			continue
-		case c == '\n', c == '#' && end < p.pos, c == ':' && isSpace(p.at(1)),
-			inFlow && (isFlowSign(c) || c == ':' && isFlowSign(p.at(1))):
-			return p.text[start:end]
+		case c == '\n', c == '#' && end < i, c == ':' && isSpace(p.at(i+1)),
+			inFlow && (isFlowSign(c) || c == ':' && isFlowSign(p.at(i+1))):
+			p.pos += i
+			return rest[:end]
 		}
-		end = p.pos + 1
+		end = i + 1
 	}
-	return p.text[start:end]
+	p.pos = len(p.text)
+	return rest[:end]
+}
+
+// leadingSpaces is the current line's indentation, up to any tab.
+func (p *parser) leadingSpaces() int {
+	line := p.text[p.lineStart:p.pos]
+	return len(line) - len(strings.TrimLeft(line, " "))
 }
 
 func isFlowSign(c byte) bool { return c == ',' || c == '[' || c == ']' || c == '{' || c == '}' }

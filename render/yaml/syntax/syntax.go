@@ -56,20 +56,27 @@ func (n *Node) Tag() string {
 // Document is a parsed text.
 type Document struct {
 	// Root is an empty scalar for a text with no content.
-	Root   *Node
+	Root *Node
+	// ASCII says that the text has no other character.
+	ASCII  bool
 	source *diag.Source
+	memory *memory
 }
+
+// Release lets a later document have this one's nodes, which must not be used again.
+func (d *Document) Release() { d.memory.release() }
 
 // Pos returns where a node starts.
 func (d *Document) Pos(n *Node) diag.Pos { return d.source.At(int(n.Offset)) }
 
 // Parse reads a text that holds at most one document.
 func Parse(source *diag.Source) (document *Document, err error) {
-	if err := checkCharacters(source); err != nil {
+	ascii, err := checkCharacters(source)
+	if err != nil {
 		return nil, err
 	}
 	source = withPlainLineEnds(source)
-	p := parser{source: source, text: source.Text}
+	p := parser{source: source, text: source.Text, memory: spareMemory.Get().(*memory)}
 	defer func() {
 		// The parser unwinds by panic, which spares each of its calls a check.
 		if fault := recover(); fault != nil {
@@ -80,7 +87,7 @@ func Parse(source *diag.Source) (document *Document, err error) {
 			err = placed
 		}
 	}()
-	return &Document{p.document(), source}, nil
+	return &Document{p.document(), ascii, source, p.memory}, nil
 }
 
 type parser struct {
@@ -92,11 +99,7 @@ type parser struct {
 	depth                int
 	anchors              map[string]*Node
 
-	// Nodes and their lists are cut from larger blocks, to allocate less often.
-	nodes    []Node
-	pointers []*Node
-	// open holds the content of the collections being read.
-	open []*Node
+	*memory
 }
 
 func (p *parser) document() *Node {
@@ -142,12 +145,16 @@ func (p *parser) atMarker(marker string) bool {
 	return p.pos == p.lineStart && strings.HasPrefix(p.text[p.pos:], marker) && isSpace(p.at(len(marker)))
 }
 
-func (p *parser) atDocumentEnd() bool { return p.atEnd() || p.atMarker("---") || p.atMarker("...") }
+func (p *parser) atDocumentEnd() bool {
+	return p.atEnd() || p.pos == p.lineStart && (p.atMarker("---") || p.atMarker("..."))
+}
 
 func (p *parser) skipBlanks() {
-	for isBlank(p.at(0)) {
-		p.pos++
+	text, pos := p.text, p.pos
+	for pos < len(text) && isBlank(text[pos]) {
+		pos++
 	}
+	p.pos = pos
 }
 
 func (p *parser) skipToLineEnd() {
@@ -173,7 +180,10 @@ func (p *parser) nextLine() {
 // skipSpace passes blanks, comments and line ends.
 func (p *parser) skipSpace(inFlow bool) {
 	for p.skipBlanks(); p.at(0) == '#' || p.at(0) == '\n'; {
-		if p.skipToLineEnd(); !p.atEnd() {
+		if p.at(0) == '#' {
+			p.skipToLineEnd()
+		}
+		if !p.atEnd() {
 			p.nextLine()
 		}
 	}
@@ -185,17 +195,10 @@ func (p *parser) skipSpace(inFlow bool) {
 }
 
 func (p *parser) newNode(kind Kind, offset int) *Node {
-	if len(p.nodes) == 0 {
-		p.nodes = make([]Node, p.blockSize())
-	}
-	n := &p.nodes[0]
-	p.nodes = p.nodes[1:]
+	n := &p.nodes.take(1)[0]
 	n.Kind, n.Offset = kind, int32(offset)
 	return n
 }
-
-// blockSize guesses how many nodes are to come.
-func (p *parser) blockSize() int { return min(2+(len(p.text)-p.pos)/10, 256) }
 
 // begin starts a collection, and end gives it what was appended to open meanwhile.
 func (p *parser) begin(kind Kind, offset int) (n *Node, mark int) {
@@ -206,11 +209,7 @@ func (p *parser) begin(kind Kind, offset int) (n *Node, mark int) {
 }
 
 func (p *parser) end(n *Node, mark int) *Node {
-	count := len(p.open) - mark
-	if len(p.pointers) < count {
-		p.pointers = make([]*Node, max(count, p.blockSize()))
-	}
-	n.Content, p.pointers = p.pointers[:count:count], p.pointers[count:]
+	n.Content = p.pointers.take(len(p.open) - mark)
 	copy(n.Content, p.open[mark:])
 	p.open = p.open[:mark]
 	p.depth--

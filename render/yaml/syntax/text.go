@@ -8,25 +8,27 @@ import (
 	"pinch/internal/diag"
 )
 
-func checkCharacters(source *diag.Source) error {
+func checkCharacters(source *diag.Source) (ascii bool, err error) {
 	text := source.Text
 	if len(text) > math.MaxInt32 {
-		return diag.Errorf(source.At(0), "YAML: the text is larger than 2 GiB")
+		return false, diag.Errorf(source.At(0), "YAML: the text is larger than 2 GiB")
 	}
+	ascii = true
 	for offset := 0; offset < len(text); offset++ {
-		if c := text[offset]; c >= ' ' && c < 0x7f || c == '\n' || c == '\t' || c == '\r' {
+		if c := text[offset]; c-' ' < 0x7f-' ' || c == '\n' || c == '\t' || c == '\r' {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[offset:])
 		switch {
 		case r == utf8.RuneError && size == 1:
-			return diag.Errorf(source.At(offset), "the byte 0x%02x is not UTF-8", text[offset])
+			return false, diag.Errorf(source.At(offset), "the byte 0x%02x is not UTF-8", text[offset])
 		case r < 0xa0 && r != 0x85, r == 0xfffe, r == 0xffff:
-			return diag.Errorf(source.At(offset), "YAML does not allow the control character %U", r)
+			return false, diag.Errorf(source.At(offset), "YAML does not allow the control character %U", r)
 		}
+		ascii = false
 		offset += size - 1
 	}
-	return nil
+	return ascii, nil
 }
 
 // withPlainLineEnds returns a text whose lines all end in "\n", and whose
