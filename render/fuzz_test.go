@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pinch/internal/diag"
+	"pinch/internal/limit"
 	"pinch/render"
 	"pinch/render/filters"
 	"pinch/render/jinja"
@@ -37,7 +38,7 @@ func FuzzParse(f *testing.F) {
 	lines.LineStatement, lines.LineComment, lines.TrimBlocks, lines.LstripBlocks = "%", "##", true, true
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, syntax := range []jinja.Syntax{jinja.DefaultSyntax(), lines} {
-			_, err := jinja.Parse(&diag.Source{Text: text}, syntax, library)
+			_, err := jinja.Parse(&diag.Source{Text: text}, syntax, library, limit.Default())
 			checkPlaced(t, err)
 		}
 	})

@@ -27,7 +27,7 @@ func jinjaStage(r *Renderer, scope *Scope, t *Template, in product, arguments st
 		return in, err
 	}
 	options := jinja.Options{
-		Context: scope.context(), Library: r.library(), Host: host, Print: filters.Print,
+		Context: scope.context(), Library: r.library(), Host: host, Limits: r.Limits, Print: filters.Print,
 		AllowUndefined: value.Truth(scope.Opts.Get("allow_undefined")), Origins: !in.final,
 	}
 	// Jinja drops the last newline of a template, and Salt adds one.
@@ -46,10 +46,10 @@ type templateKey struct {
 // parse parses each text once.
 func (r *Renderer) parse(source *diag.Source, syntax jinja.Syntax) (*jinja.Template, error) {
 	if len(source.Origins) > 0 {
-		return jinja.Parse(source, syntax, r.library())
+		return jinja.Parse(source, syntax, r.library(), r.Limits)
 	}
 	return r.templates.get(templateKey{source.Name, source.Text, syntax}, func() (*jinja.Template, error) {
-		return jinja.Parse(source, syntax, r.library())
+		return jinja.Parse(source, syntax, r.library(), r.Limits)
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"pinch/fileserver"
 	"pinch/internal/call"
 	"pinch/internal/diag"
+	"pinch/internal/limit"
 	"pinch/internal/value"
 	"pinch/render"
 	"pinch/render/serializer"
@@ -123,7 +124,7 @@ func (s serializers) Call(name string, args call.Args) (value.Value, error) {
 	}
 	format, data := value.Str(args.Positional[0]), args.Positional[1]
 	if name == "slsutil.deserialize" {
-		return serializer.Load(format, &diag.Source{Name: "text", Text: value.Str(data)}, args.Keywords)
+		return serializer.Load(limit.Default(), format, &diag.Source{Name: "text", Text: value.Str(data)}, args.Keywords)
 	}
 	text, err := serializer.Dump(format, data, args.Keywords)
 	return value.String(text), err

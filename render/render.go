@@ -9,6 +9,7 @@ import (
 	"pinch/fileserver"
 	"pinch/internal/call"
 	"pinch/internal/diag"
+	"pinch/internal/limit"
 	"pinch/internal/system"
 	"pinch/internal/value"
 	"pinch/render/filters"
@@ -29,11 +30,13 @@ type Renderer struct {
 	library   func() *jinja.Library
 	// OnSecret hears each text that is decrypted, so that output can mask it.
 	OnSecret func(text string)
+	// Limits may be replaced before the first use.
+	Limits *limit.Set
 }
 
 // New returns a renderer with nothing parsed yet.
 func New() *Renderer {
-	return &Renderer{nix: &nixsls.Pool{}, library: sync.OnceValue(filters.Library), OnSecret: func(string) {}}
+	return &Renderer{nix: &nixsls.Pool{}, library: sync.OnceValue(filters.Library), OnSecret: func(string) {}, Limits: limit.Default()}
 }
 
 // Scope is the world that a template sees.
@@ -92,8 +95,13 @@ func (r *Renderer) ForgetFiles() {
 	r.nix.Forget()
 }
 
-// MaxSource is the size of the largest file that is read whole.
-const MaxSource = 64 << 20
+// CheckSize refuses a file that is too large to be read whole.
+func (r *Renderer) CheckSize(name string, size int64) error {
+	if limit.Size(size) > r.Limits.SourceSize {
+		return fmt.Errorf("%s is larger than %v (source_max_size)", name, r.Limits.SourceSize)
+	}
+	return nil
+}
 
 // Load reads and decodes a file, once until ForgetFiles.
 func (r *Renderer) Load(file *fileserver.File) (*diag.Source, error) {
@@ -101,8 +109,8 @@ func (r *Renderer) Load(file *fileserver.File) (*diag.Source, error) {
 	if source, ok := r.sources.Load(name); ok {
 		return source.(*diag.Source), nil
 	}
-	if file.Info.Size() > MaxSource {
-		return nil, fmt.Errorf("%s is larger than %d MiB, which is too large to render", name, MaxSource>>20)
+	if err := r.CheckSize(name, file.Info.Size()); err != nil {
+		return nil, err
 	}
 	data, err := file.ReadAll()
 	if err != nil {

@@ -11,13 +11,13 @@ import (
 )
 
 func parseStage(format string) stage {
-	return func(_ *Renderer, scope *Scope, _ *Template, in product, _ string) (_ product, err error) {
+	return func(r *Renderer, scope *Scope, _ *Template, in product, _ string) (_ product, err error) {
 		text := in.text
 		var data value.Value = value.None
 		if format == "yaml" {
-			data, err = yaml.Load(text, scope.Log)
+			data, err = yaml.LoadWithin(r.Limits, text, scope.Log)
 		} else if text = withoutShebang(text); strings.TrimSpace(text.Text) != "" {
-			data, err = serializer.Load(format, text, nil)
+			data, err = serializer.Load(r.Limits, format, text, nil)
 		}
 		if err != nil {
 			return in, err

@@ -113,6 +113,7 @@ func newContext(host *system.Host, settings *config.Config, secrets *mask.Secret
 		Grains:   value.NewDict(),
 	}
 	host.Grain, m.Renderer.OnSecret = m.Grains.Get, secrets.Add
+	host.Limits, m.Renderer.Limits = settings.Limits, settings.Limits
 	served, err := mount(m, host)
 	if err != nil {
 		return nil, err

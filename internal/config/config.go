@@ -14,6 +14,7 @@ import (
 
 	"pinch/internal/diag"
 	"pinch/internal/glob"
+	"pinch/internal/limit"
 	"pinch/internal/nested"
 	"pinch/internal/value"
 	"pinch/render/yaml"
@@ -33,6 +34,7 @@ type Config struct {
 	// CacheDir is where all stored state lives. It may not exist yet: whoever
 	// first needs it creates it, private to the user.
 	CacheDir string
+	Limits   *limit.Set
 
 	files []file
 	flags *value.Dict

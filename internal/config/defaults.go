@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pinch/internal/diag"
+	"pinch/internal/limit"
 	"pinch/internal/value"
 )
 
@@ -83,5 +84,17 @@ func (c *Config) check(log *diag.Log) error {
 	if name := "top_file_merging_strategy"; !slices.Contains([]string{"merge", "merge_all", "same"}, c.Opts.Text(name)) {
 		faults = append(faults, diag.Errorf(c.Pos(name), "%s must be merge, merge_all or same", name))
 	}
-	return errors.Join(faults...)
+	return errors.Join(append(faults, c.readLimits()...)...)
+}
+
+func (c *Config) readLimits() (faults []error) {
+	c.Limits = limit.Default()
+	for _, option := range c.Limits.Options() {
+		if v := c.Opts.Get(option.Name); value.Truth(v) {
+			if err := option.Set(v); err != nil {
+				faults = append(faults, diag.Errorf(c.Pos(option.Name), "%s %w", option.Name, err))
+			}
+		}
+	}
+	return faults
 }

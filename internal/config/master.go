@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pinch/internal/diag"
+	"pinch/internal/limit"
 	"pinch/internal/value"
 )
 
@@ -68,10 +69,14 @@ func Of(options *value.Dict, log *diag.Log) (*Config, error) {
 // TreeOptions are those that decide how a tree renders and runs. A list of what
 // to send elsewhere, unlike one of what to leave, cannot let a module's password through.
 func TreeOptions() []string {
-	return strings.Fields(`saltenv environment pillarenv pillarenv_from_saltenv lock_saltenv default_top env_order state_top state_top_saltenv
+	names := strings.Fields(`saltenv environment pillarenv pillarenv_from_saltenv lock_saltenv default_top env_order state_top state_top_saltenv
 		top_file_merging_strategy nodegroups startup_states sls_list top_file renderer allow_undefined jinja_env jinja_sls_env
 		jinja_trim_blocks jinja_lstrip_blocks failhard state_aggregate state_auto_order state_max_parallel disabled_requisites providers
-		hash_type backup_mode cmd_safe archive_max_size use_superseded features ext_pillar_first git_pillar_includes pillar_merge_lists
+		hash_type backup_mode cmd_safe use_superseded features ext_pillar_first git_pillar_includes pillar_merge_lists
 		pillar_source_merging_strategy pillar_includes_override_sls pillar_raise_on_missing decrypt_pillar decrypt_pillar_default
 		decrypt_pillar_delimiter`)
+	for _, option := range limit.Default().Options() {
+		names = append(names, option.Name)
+	}
+	return names
 }

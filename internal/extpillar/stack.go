@@ -131,7 +131,7 @@ func (s *stacker) addFile(c *minion.Context, list, path string) error {
 	if err != nil {
 		return err
 	}
-	data, err := yaml.Load(text, c.Log)
+	data, err := yaml.LoadWithin(c.Host.Limits, text, c.Log)
 	if layer, ok := data.(*value.Dict); ok {
 		var merged value.Value
 		merged, err = stackOver(s.merged, layer)

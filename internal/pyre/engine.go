@@ -1,20 +1,21 @@
 package pyre
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
 )
 
-// timeout bounds one search of the backtracking engine.
-const timeout = 10 * time.Second
+// mostStackSlots bounds the memory of one search. The library's default would
+// refuse (?:a|b)* on a text of some kilobytes.
+const mostStackSlots = 16 << 20
 
 type anchoring int
 
@@ -38,9 +39,9 @@ func (re *Regexp) prepare() error {
 		re.engines[anchor] = engine{
 			sync.OnceValues(func() (*regexp.Regexp, error) { return regexp.Compile(marks[0] + re.linear + marks[1]) }),
 			sync.OnceValues(func() (*regexp2.Regexp, error) {
-				compiled, err := regexp2.Compile(marks[0] + re.backtracking + marks[1])
+				compiled, err := regexp2.Compile(marks[0]+re.backtracking+marks[1], regexp2.OptionMaxBacktrackingStackSize(mostStackSlots))
 				if err == nil {
-					compiled.MatchTimeout = timeout
+					compiled.MatchTimeout = re.timeout
 				}
 				return compiled, err
 			}),
@@ -128,9 +129,12 @@ func (re *Regexp) backtrack(s *subject, anchor anchoring, at int) (*regexp2.Matc
 		return nil, err
 	}
 	found, err := compiled.FindRunesMatchStartingAt(s.runes, at)
+	if errors.Is(err, regexp2.ErrBacktrackingStackLimit) {
+		return nil, fmt.Errorf("the regular expression '%s' needs too much memory for this text", re.pattern)
+	}
 	if err != nil {
 		// The library's error quotes the text, which may be secret.
-		return nil, fmt.Errorf("the regular expression '%s' backtracks too much, and was stopped", re.pattern)
+		return nil, fmt.Errorf("the regular expression '%s' backtracks too much, and was stopped after %v", re.pattern, re.timeout)
 	}
 	return found, nil
 }

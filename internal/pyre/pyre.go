@@ -9,7 +9,9 @@ package pyre
 import (
 	"fmt"
 	"strings"
+	"time"
 
+	"pinch/internal/limit"
 	"pinch/internal/value"
 )
 
@@ -51,15 +53,21 @@ func (f *Flags) Unpack(v value.Value) error {
 // Regexp is a compiled pattern. It is safe for concurrent use.
 type Regexp struct {
 	pattern string
+	timeout time.Duration
 	translation
 	// engines has one entry for each anchoring.
 	engines [anchorings]engine
 }
 
-// Compile reads a pattern.
+// Compile reads a pattern that is for short texts, such as lines and names.
 func Compile(pattern string, flags Flags) (*Regexp, error) {
+	return CompileWithin(limit.Default(), pattern, flags)
+}
+
+// CompileWithin is Compile with the configuration's time-out.
+func CompileWithin(limits *limit.Set, pattern string, flags Flags) (*Regexp, error) {
 	t, err := translate(pattern, flags)
-	re := &Regexp{pattern: pattern, translation: t}
+	re := &Regexp{pattern: pattern, timeout: limits.RegexTime, translation: t}
 	if err == nil {
 		err = re.prepare()
 	}
@@ -92,20 +100,20 @@ func (re *Regexp) first(text string, anchor anchoring) (first *Match, err error)
 	return first, err
 }
 
-// FindAll returns at most limit matches that do not overlap; a limit of 0 is all.
-func (re *Regexp) FindAll(text string, limit int) ([]*Match, error) {
-	if limit < 0 {
+// FindAll returns the first matches that do not overlap, or all if most is 0.
+func (re *Regexp) FindAll(text string, most int) ([]*Match, error) {
+	if most < 0 {
 		return nil, nil
 	}
-	if limit == 0 {
-		limit = -1
+	if most == 0 {
+		most = -1
 	}
-	return re.find(text, anywhere, limit)
+	return re.find(text, anywhere, most)
 }
 
 // Split is Python's re.split. A group that took no part gives "".
-func (re *Regexp) Split(text string, limit int) ([]string, error) {
-	matches, err := re.FindAll(text, limit)
+func (re *Regexp) Split(text string, most int) ([]string, error) {
+	matches, err := re.FindAll(text, most)
 	var parts []string
 	end := 0
 	for _, m := range matches {

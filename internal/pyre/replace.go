@@ -7,7 +7,7 @@ import (
 )
 
 // maxResult bounds what a substitution may build.
-const maxResult = 1 << 30
+const maxResult = 256 << 20
 
 // Sub is Python's re.subn: it replaces at most count matches, or all for 0, and
 // says how many. The replacement may hold \1, \g<name> and escapes such as \n.
@@ -30,7 +30,7 @@ func (re *Regexp) SubFunc(replace func(*Match) string, text string, count int) (
 	for _, m := range matches {
 		b.WriteString(text[end:m.Start()])
 		if b.WriteString(replace(m)); b.Len() > maxResult {
-			return "", 0, errors.New("the text would be larger than 1 GiB after the replacement")
+			return "", 0, errors.New("the text would be larger than 256 MiB after the replacement")
 		}
 		end = m.End()
 	}

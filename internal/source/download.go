@@ -12,11 +12,7 @@ import (
 	"pinch/fileserver/web"
 	"pinch/internal/minion"
 	"pinch/internal/system/files"
-	"pinch/render"
 )
-
-// MostBytesInMemory bounds a source that is read whole, such as a template.
-const MostBytesInMemory = render.MaxSource
 
 // Read returns a small source, such as a key, and leaves nothing in the cache.
 func Read(c *minion.Context, spec Spec) (string, error) {
@@ -25,7 +21,7 @@ func Read(c *minion.Context, spec Spec) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		return f.Text()
+		return f.Text(c)
 	}
 	want, err := spec.Digest(c)
 	if err != nil {
@@ -36,7 +32,7 @@ func Read(c *minion.Context, spec Spec) (string, error) {
 		return "", err
 	}
 	defer response.Body.Close()
-	text, err := web.ReadLimited(response.Body, MostBytesInMemory)
+	text, err := web.ReadLimited(response.Body, int64(c.Host.Limits.SourceSize))
 	if err != nil {
 		return "", downloadFailure(spec, err)
 	}
@@ -44,9 +40,9 @@ func Read(c *minion.Context, spec Spec) (string, error) {
 }
 
 // Text returns the whole of a small file.
-func (f *File) Text() (string, error) {
-	if f.Content.Size() > MostBytesInMemory {
-		return "", fmt.Errorf("%s is larger than %d MiB", web.Redact(f.URL), MostBytesInMemory>>20)
+func (f *File) Text(c *minion.Context) (string, error) {
+	if err := c.Renderer.CheckSize(web.Redact(f.URL), f.Content.Size()); err != nil {
+		return "", err
 	}
 	return f.Content.ReadAll()
 }

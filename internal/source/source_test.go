@@ -18,13 +18,14 @@ import (
 	"pinch/internal/minion"
 	"pinch/internal/system"
 	"pinch/internal/value"
+	"pinch/render"
 )
 
 const helloMD5 = "5d41402abc4b2a76b9719d911017c592"
 
 func newContext(t *testing.T) *minion.Context {
 	t.Helper()
-	m := &minion.Minion{Config: &config.Config{Opts: value.NewDict(), CacheDir: filepath.Join(t.TempDir(), "cache")}}
+	m := &minion.Minion{Renderer: render.New(), Config: &config.Config{Opts: value.NewDict(), CacheDir: filepath.Join(t.TempDir(), "cache")}}
 	return m.NewContext(system.NewHost(t.Context(), nil), fileserver.New())
 }
 
@@ -63,7 +64,7 @@ func wantHello(t *testing.T, c *minion.Context, spec Spec) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if text, err := f.Text(); text != "hello" {
+	if text, err := f.Content.ReadAll(); text != "hello" {
 		t.Fatalf("got %q (%v)", text, err)
 	}
 }

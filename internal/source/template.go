@@ -32,10 +32,10 @@ func (f *File) Render(c *minion.Context, engine string, vars *value.Dict, onRead
 }
 
 func (f *File) load(c *minion.Context) (*diag.Source, error) {
-	if f.served != nil && f.Content.Size() <= MostBytesInMemory {
+	if f.served != nil {
 		return c.Renderer.Load(f.served)
 	}
-	text, err := f.Text()
+	text, err := f.Text(c)
 	if err != nil {
 		return nil, err
 	}

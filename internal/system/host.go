@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"pinch/internal/diag"
+	"pinch/internal/limit"
 	"pinch/internal/value"
 )
 
@@ -25,6 +26,7 @@ type Host struct {
 	// Context ends when the run is interrupted.
 	Context context.Context
 	Log     *diag.Log
+	Limits  *limit.Set
 	// Grain returns one of the host's facts, such as "os_family", or nil.
 	Grain func(name string) value.Value
 	// Forecast is what earlier states of a dry run would have changed.
@@ -64,7 +66,7 @@ var processUmask = sync.OnceValue(func() fs.FileMode {
 
 // NewHost returns the view of a real run.
 func NewHost(ctx context.Context, log *diag.Log) *Host {
-	return &Host{Context: ctx, Log: log, Grain: func(string) value.Value { return nil }, Umask: processUmask(), shared: &shared{}}
+	return &Host{Context: ctx, Log: log, Limits: limit.Default(), Grain: func(string) value.Value { return nil }, Umask: processUmask(), shared: &shared{}}
 }
 
 // Fresh returns the view of another run in the same process. It has observed nothing yet, and is closed apart.

@@ -1,12 +1,18 @@
 package textedit
 
 import (
+	"pinch/internal/limit"
 	"pinch/internal/pyre"
 )
 
 // Search reports whether a regular expression matches anywhere in text.
 func Search(expression string, flags pyre.Flags, text string) (bool, error) {
-	pattern, err := pyre.Compile(expression, flags)
+	return SearchWithin(limit.Default(), expression, flags, text)
+}
+
+// SearchWithin is Search with the configuration's time-out.
+func SearchWithin(limits *limit.Set, expression string, flags pyre.Flags, text string) (bool, error) {
+	pattern, err := pyre.CompileWithin(limits, expression, flags)
 	if err != nil {
 		return false, err
 	}

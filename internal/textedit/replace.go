@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pinch/internal/call"
+	"pinch/internal/limit"
 	"pinch/internal/pyre"
 	"pinch/internal/value"
 )
@@ -22,11 +23,11 @@ type Replace struct {
 }
 
 // Apply returns the edited text. With literal, a backslash in Repl is just that.
-func (r *Replace) Apply(text string, literal bool) (string, error) {
+func (r *Replace) Apply(limits *limit.Set, text string, literal bool) (string, error) {
 	if r.Append && r.Prepend {
 		return "", errors.New("only one of append_if_not_found and prepend_if_not_found is permitted")
 	}
-	pattern, err := pyre.Compile(r.Pattern, r.Flags|pyre.ASCII)
+	pattern, err := pyre.CompileWithin(limits, r.Pattern, r.Flags|pyre.ASCII)
 	if err != nil {
 		return "", err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"pinch/internal/limit"
 	"pinch/internal/pyre"
 	"pinch/internal/value"
 )
@@ -14,7 +15,7 @@ import (
 func edits() map[string]func(string) (string, error) {
 	return map[string]func(string) (string, error){
 		"replace": func(text string) (string, error) {
-			return (&Replace{Pattern: `^key=\w+`, Repl: value.String("key=new"), Flags: pyre.Multiline}).Apply(text, false)
+			return (&Replace{Pattern: `^key=\w+`, Repl: value.String("key=new"), Flags: pyre.Multiline}).Apply(limit.Default(), text, false)
 		},
 		"line": func(text string) (string, error) {
 			return (&Line{Mode: "replace", Match: `^key=\w+$`, Content: new("key=new"), Indent: true}).Apply(text)
@@ -45,8 +46,8 @@ func TestAddedLineIsNotAddedOrChangedAgain(t *testing.T) {
 	for _, repl := range []string{`a\tb`, `a\nb`, `a\\b`, "a+b"} {
 		for _, pattern := range []string{"^a.*", "^never"} {
 			edit := &Replace{Pattern: pattern, Repl: value.String(repl), Flags: pyre.Multiline, Append: true}
-			once, err := edit.Apply("x", false)
-			twice, _ := edit.Apply(once, false)
+			once, err := edit.Apply(limit.Default(), "x", false)
+			twice, _ := edit.Apply(limit.Default(), once, false)
 			spansLines := strings.Contains(repl, `\n`) && pattern != "^never"
 			if err != nil || !strings.HasPrefix(once, "x\na") || once != twice && !spansLines {
 				t.Errorf("%s for %s gave %q, then %q (%v)", repl, pattern, once, twice, err)

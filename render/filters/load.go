@@ -49,7 +49,7 @@ func loadFilter(name, doc string, convert jinja.Converter) *jinja.Filter {
 }
 
 func loadYAML(s *jinja.State, text *diag.Source) (value.Value, error) {
-	return host(s).Parsed("yaml", text.Text, func() (value.Value, error) { return yaml.Load(text, host(s).Log()) })
+	return host(s).Parsed("yaml", text.Text, func() (value.Value, error) { return yaml.LoadWithin(s.Limits, text, host(s).Log()) })
 }
 
 func loadJSON(s *jinja.State, text *diag.Source) (value.Value, error) {

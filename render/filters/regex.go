@@ -55,7 +55,7 @@ func textFilter(name, doc string, change func(string) string) *jinja.Filter {
 	})
 }
 
-func (p *patterns) prepare(v value.Value, pattern string, options regexFlags) (re *pyre.Regexp, text string, err error) {
+func (p *patterns) prepare(s *jinja.State, v value.Value, pattern string, options regexFlags) (re *pyre.Regexp, text string, err error) {
 	if text, err = jinja.AsText(v); err != nil {
 		return nil, "", err
 	}
@@ -69,14 +69,14 @@ func (p *patterns) prepare(v value.Value, pattern string, options regexFlags) (r
 	if options.Multiline {
 		flags |= pyre.Multiline
 	}
-	if re, err = pyre.Compile(pattern, flags); err == nil {
+	if re, err = pyre.CompileWithin(s.Limits, pattern, flags); err == nil {
 		p.compiled.Store(patternKey{pattern, options}, re)
 	}
 	return re, text, err
 }
 
-func (p *patterns) replace(_ *jinja.State, v value.Value, a *regexReplaceArgs) (value.Value, error) {
-	re, text, err := p.prepare(v, a.Pattern, a.regexFlags)
+func (p *patterns) replace(s *jinja.State, v value.Value, a *regexReplaceArgs) (value.Value, error) {
+	re, text, err := p.prepare(s, v, a.Pattern, a.regexFlags)
 	if err == nil {
 		text, _, err = re.Sub(a.Replacement, text, 0)
 	}
@@ -84,8 +84,8 @@ func (p *patterns) replace(_ *jinja.State, v value.Value, a *regexReplaceArgs) (
 }
 
 func (p *patterns) finder(find func(*pyre.Regexp, string) (*pyre.Match, error)) func(*jinja.State, value.Value, *searchArgs) (value.Value, error) {
-	return func(_ *jinja.State, v value.Value, a *searchArgs) (value.Value, error) {
-		re, text, err := p.prepare(v, a.Pattern, a.regexFlags)
+	return func(s *jinja.State, v value.Value, a *searchArgs) (value.Value, error) {
+		re, text, err := p.prepare(s, v, a.Pattern, a.regexFlags)
 		if err != nil {
 			return nil, err
 		}

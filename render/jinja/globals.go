@@ -28,7 +28,7 @@ type rangeArgs struct {
 	Bounds []value.Value `arg:"*bounds" doc:"The stop; or the start, the stop and perhaps a step."`
 }
 
-func rangeFunction(_ *State, a *rangeArgs) (value.Value, error) {
+func rangeFunction(s *State, a *rangeArgs) (value.Value, error) {
 	if len(a.Bounds) == 0 || len(a.Bounds) > 3 {
 		return nil, errors.New("range takes one to three numbers")
 	}
@@ -50,8 +50,8 @@ func rangeFunction(_ *State, a *rangeArgs) (value.Value, error) {
 	if r.step == 0 {
 		return nil, errors.New("the step of a range cannot be zero")
 	}
-	if r.Len() > maxRange {
-		return nil, fmt.Errorf("a range may have at most %d numbers", maxRange)
+	if r.Len() > s.Limits.JinjaRange {
+		return nil, fmt.Errorf("a range may have at most %d numbers (jinja_max_range)", s.Limits.JinjaRange)
 	}
 	return r, nil
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"pinch/internal/diag"
+	"pinch/internal/limit"
 	"pinch/internal/value"
 )
 
@@ -43,7 +44,7 @@ type Template struct {
 }
 
 // Parse reads a template whose filters, tests and extra tags are in library.
-func Parse(source *diag.Source, syntax Syntax, library *Library) (t *Template, err error) {
+func Parse(source *diag.Source, syntax Syntax, library *Library, limits *limit.Set) (t *Template, err error) {
 	if strings.Contains(source.Text, "\r") {
 		source = withUnixNewlines(source)
 	}
@@ -59,7 +60,7 @@ func Parse(source *diag.Source, syntax Syntax, library *Library) (t *Template, e
 	tokens := spareTokens.Get().(*[]token)
 	defer spareTokens.Put(tokens)
 	*tokens = scan(source, syntax, (*tokens)[:0])
-	p := &parser{source: source, library: library, tokens: *tokens, newline: syntax.Newline}
+	p := &parser{source: source, library: library, tokens: *tokens, newline: syntax.Newline, maxNesting: limits.JinjaNesting}
 	return p.template(), nil
 }
 
@@ -109,6 +110,7 @@ type Options struct {
 	Context context.Context
 	Library *Library
 	Host    Host
+	Limits  *limit.Set
 	// AllowUndefined makes an undefined value empty and false, not an error.
 	AllowUndefined bool
 	// Origins records where each part of the output was written.
@@ -121,6 +123,6 @@ type Options struct {
 
 // Render runs the template.
 func (t *Template) Render(options Options) (*diag.Source, error) {
-	s := &State{Options: options}
+	s := &State{Options: options, maxOutput: int(options.Limits.RenderedSize)}
 	return s.renderSource(t, &templateContext{}, options.Origins, options.Suffix)
 }

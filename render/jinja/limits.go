@@ -7,19 +7,17 @@ import (
 )
 
 // The limits turn a runaway template into an error, where it would otherwise
-// exhaust the stack or the memory.
+// exhaust the stack or the memory. Those that can be changed are in limit.Set.
 const (
-	// MaxText bounds the output and every string, in bytes.
+	// MaxText bounds every string, in bytes.
 	MaxText = 256 << 20
 	// MaxItems bounds every list.
 	MaxItems = 4 << 20
 
-	maxRange     = 100_000 // as in Jinja's sandbox
-	maxIntBits   = 1 << 20
-	maxNesting   = 150
-	maxOperators = 1000
-	maxCallDepth = 400
-	maxSpans     = 1 << 20
+	maxIntBits      = 1 << 20
+	maxPrintedDepth = 150
+	maxOperators    = 1000
+	maxSpans        = 1 << 20
 )
 
 func checkText(count, size int) error {

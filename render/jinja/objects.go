@@ -71,7 +71,7 @@ func isEndless(v value.Value) bool {
 			items = pairs(dict)
 		}
 		budget -= len(items)
-		return budget < 0 || depth > maxNesting || slices.ContainsFunc(items, func(item value.Value) bool { return exceeds(item, depth+1) })
+		return budget < 0 || depth > maxPrintedDepth || slices.ContainsFunc(items, func(item value.Value) bool { return exceeds(item, depth+1) })
 	}
 	return exceeds(v, 0) || CheckPrintable(v) != nil
 }

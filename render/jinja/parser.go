@@ -10,11 +10,12 @@ import (
 )
 
 type parser struct {
-	source  *diag.Source
-	library *Library
-	newline string
-	tokens  []token
-	at      int
+	source     *diag.Source
+	library    *Library
+	newline    string
+	maxNesting int
+	tokens     []token
+	at         int
 
 	top, scope *scope
 	names      []*nameExpr
@@ -118,8 +119,8 @@ func (p *parser) fail(t token, format string, args ...any) {
 }
 
 func (p *parser) nest() {
-	if p.nesting++; p.nesting > maxNesting {
-		p.fail(p.peek(), "the template is nested more than %d levels deep", maxNesting)
+	if p.nesting++; p.nesting > p.maxNesting {
+		p.fail(p.peek(), "the template is nested more than %d levels deep (jinja_max_nesting)", p.maxNesting)
 	}
 }
 

@@ -20,6 +20,7 @@ type State struct {
 	// current is the frame of the filter or function that is running.
 	current      *frame
 	depth, steps int
+	maxOutput    int
 }
 
 // frame holds the local variables of one run of a function.
@@ -147,8 +148,8 @@ func (s *State) Variables() *value.Dict {
 
 // enter counts one more macro, import or block on the stack; leave undoes it.
 func (s *State) enter() error {
-	if s.depth >= maxCallDepth {
-		return fmt.Errorf("macros, includes and imports are nested more than %d levels deep; do they form a cycle?", maxCallDepth)
+	if s.depth >= s.Limits.JinjaRecursion {
+		return fmt.Errorf("macros, includes and imports are nested more than %d levels deep (jinja_max_recursion); do they form a cycle?", s.Limits.JinjaRecursion)
 	}
 	if err := s.step(); err != nil {
 		return err
@@ -183,15 +184,15 @@ func (f *frame) write(offset int, text string, verbatim bool) error {
 	if out.muted || text == "" {
 		return nil
 	}
-	if len(out.text)+len(text) > MaxText {
-		return diag.Errorf(f.at(offset), "the output is larger than %d MiB", MaxText>>20)
+	if len(out.text)+len(text) > f.maxOutput {
+		return diag.Errorf(f.at(offset), "the output is larger than %v (render_max_size)", f.Limits.RenderedSize)
 	}
 	if out.tracked && len(out.spans) < maxSpans {
 		out.spans = append(out.spans, diag.Span{Start: len(out.text), From: f.at(offset), Verbatim: verbatim})
 	}
 	// Doubling leaves less behind than append's small steps, which would pass 1 GiB on the way to the limit.
 	if need := len(out.text) + len(text); need > cap(out.text) {
-		out.text = append(make([]byte, 0, min(2*need, MaxText)), out.text...)
+		out.text = append(make([]byte, 0, min(2*need, f.maxOutput)), out.text...)
 	}
 	out.text = append(out.text, text...)
 	return nil
@@ -223,7 +224,7 @@ func (f *frame) capture(run func() error) (value.Value, error) {
 }
 
 func (s *State) renderSource(t *Template, context *templateContext, tracked bool, suffix string) (*diag.Source, error) {
-	if t.isPlainText() {
+	if t.isPlainText() && len(t.source.Text) <= s.maxOutput {
 		// Most data files have no tags, and need no copy.
 		text := t.body[0].(*textStmt).text
 		if rest, ok := strings.CutPrefix(t.source.Text, text); ok && strings.HasPrefix(rest, suffix) {

@@ -68,7 +68,7 @@ func (s *shortcutStmt) exec(f *frame) error {
 	if err != nil {
 		return err
 	}
-	if text, ok := v.(value.String); ok && len(out.text)+len(text) < MaxText {
+	if text, ok := v.(value.String); ok && len(out.text)+len(text) < f.maxOutput {
 		if longer := s.last.filter.shortcut(out.text, string(text)); longer != nil {
 			out.text = longer
 			return nil

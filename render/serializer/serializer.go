@@ -8,6 +8,7 @@ import (
 
 	"pinch/internal/call"
 	"pinch/internal/diag"
+	"pinch/internal/limit"
 	"pinch/internal/value"
 	"pinch/render/json"
 	"pinch/render/pprint"
@@ -37,12 +38,12 @@ func Dump(format string, v value.Value, options *value.Dict) (string, error) {
 }
 
 // Load reads a text in a format.
-func Load(format string, source *diag.Source, options *value.Dict) (value.Value, error) {
+func Load(limits *limit.Set, format string, source *diag.Source, options *value.Dict) (value.Value, error) {
 	switch format {
 	case "yaml":
-		return withOptions(format, source, options, plain(func(s *diag.Source) (value.Value, error) { return yaml.Load(s, nil) }))
+		return withOptions(format, source, options, plain(func(s *diag.Source) (value.Value, error) { return yaml.LoadWithin(limits, s, nil) }))
 	case "yamlex":
-		return withOptions(format, source, options, plain(yaml.LoadExtended))
+		return withOptions(format, source, options, plain(func(s *diag.Source) (value.Value, error) { return yaml.LoadExtended(limits, s) }))
 	case "json":
 		return withOptions(format, source, options, plain(json.Load))
 	case "toml":

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pinch/internal/diag"
+	"pinch/internal/limit"
 	"pinch/internal/value"
 	"pinch/render/yaml/syntax"
 )
@@ -11,20 +12,20 @@ import (
 // LoadExtended parses Salt's yamlex. A key may repeat: values that are both
 // tagged !aggregate are merged, any other replaces the one before, and so does
 // that of a key tagged !reset.
-func LoadExtended(source *diag.Source) (value.Value, error) {
-	document, err := syntax.Parse(source)
+func LoadExtended(limits *limit.Set, source *diag.Source) (value.Value, error) {
+	document, err := syntax.Parse(source, limits.YAMLDepth)
 	if err != nil {
 		return nil, err
 	}
-	l := &extendedLoader{loader: loader{document: document}}
+	l := &extendedLoader{loader: loader{document: document, limits: limits}}
 	return l.extended(document.Root, 0)
 }
 
 type extendedLoader struct{ loader }
 
 func (l *extendedLoader) extended(node *syntax.Node, depth int) (v value.Value, err error) {
-	if l.nodes++; depth > value.MaxDepth || l.nodes > MaxAliasedNodes {
-		return nil, l.fail(node, "aliases nest too deeply, or expand to too many values")
+	if l.nodes += weight(node); depth > l.limits.YAMLDepth || l.nodes > l.limits.YAMLAliases {
+		return nil, l.fail(node, "aliases nest too deeply (yaml_max_depth), or expand to too many values (yaml_max_aliases)")
 	}
 	if node.Kind == syntax.Alias {
 		return l.extended(node.Target, depth+1)

@@ -8,28 +8,31 @@ import (
 	"strings"
 
 	"pinch/internal/diag"
+	"pinch/internal/limit"
 	"pinch/internal/value"
 	"pinch/render/yaml/syntax"
 )
 
-// MaxAliasedNodes bounds what aliases may add to a document. An alias is cheap
-// to load, but whoever prints or compares the data pays for each use.
-const MaxAliasedNodes = 10_000_000
-
 // Load parses one document. Warnings go to log, which may be nil.
 func Load(source *diag.Source, log *diag.Log) (value.Value, error) {
-	document, err := syntax.Parse(source)
+	return LoadWithin(limit.Default(), source, log)
+}
+
+// LoadWithin is Load with the configuration's limits.
+func LoadWithin(limits *limit.Set, source *diag.Source, log *diag.Log) (value.Value, error) {
+	document, err := syntax.Parse(source, limits.YAMLDepth)
 	if err != nil {
 		return nil, err
 	}
 	defer document.Release()
-	l := loader{document: document, log: log}
+	l := loader{document: document, log: log, limits: limits}
 	return l.load(document.Root)
 }
 
 type loader struct {
 	document       *syntax.Document
 	log            *diag.Log
+	limits         *limit.Set
 	anchored       map[*syntax.Node]anchored
 	nodes, aliased int
 	// words holds recent unquoted text. Keys repeat, and each new value is an allocation.
@@ -50,7 +53,7 @@ func (l *loader) load(node *syntax.Node) (value.Value, error) {
 		return l.alias(node)
 	}
 	before := l.nodes
-	l.nodes++
+	l.nodes += weight(node)
 	v, err := l.construct(node)
 	if err == nil && node.Properties != nil && node.Anchor != "" {
 		if l.anchored == nil {
@@ -61,11 +64,15 @@ func (l *loader) load(node *syntax.Node) (value.Value, error) {
 	return v, err
 }
 
+// weight is how many values a node counts as. An alias is cheap to load, but
+// whoever prints or compares the data pays for each use, and more for long text.
+func weight(node *syntax.Node) int { return 1 + len(node.Value)/32 }
+
 func (l *loader) alias(node *syntax.Node) (value.Value, error) {
 	target := l.anchored[node.Target]
 	l.nodes += target.nodes
-	if l.aliased += target.nodes; l.aliased > MaxAliasedNodes {
-		return nil, l.fail(node, "aliases expand to more than %d values", MaxAliasedNodes)
+	if l.aliased += target.nodes; l.aliased > l.limits.YAMLAliases {
+		return nil, l.fail(node, "aliases expand to more than %d values (yaml_max_aliases)", l.limits.YAMLAliases)
 	}
 	return target.value, nil
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"pinch/internal/diag"
+	"pinch/internal/limit"
 	"pinch/internal/value"
 	"pinch/render/yaml/syntax"
 )
@@ -20,7 +21,7 @@ type locator struct {
 }
 
 func (l *locator) Locate(path ...string) diag.Pos {
-	l.parsed.Do(func() { l.document, _ = syntax.Parse(l.source) })
+	l.parsed.Do(func() { l.document, _ = syntax.Parse(l.source, limit.Deepest) })
 	pos := l.source.At(0)
 	if l.document == nil {
 		return pos // The text is in a format that YAML does not cover.

@@ -93,7 +93,7 @@ func extracted(c *state.Context, a *extractedArgs) (result state.Result, err err
 	if j.url = web.Redact(spec.URL); strings.HasPrefix(j.url, "file://") {
 		j.url, _ = source.LocalPath(j.url)
 	}
-	if j.archive, err = a.describe(c, spec.URL); err != nil {
+	if j.archive, err = a.describe(spec.URL); err != nil {
 		return result, err
 	}
 	if j.digest, err = spec.Digest(c.Context); err != nil {
@@ -125,12 +125,11 @@ func (j *job) getAndRun(spec source.Spec) (state.Result, error) {
 }
 
 // describe returns the archive that the arguments ask for, with no content yet.
-func (a *extractedArgs) describe(c *state.Context, address string) (archive *archives.Archive, err error) {
+func (a *extractedArgs) describe(address string) (archive *archives.Archive, err error) {
 	if parsed, err := url.Parse(address); err == nil && parsed.Scheme != "" {
 		address = parsed.Host + parsed.Path
 	}
 	archive = &archives.Archive{Format: cmp.Or(strings.ToLower(a.Format), archives.Format(address)), Password: a.Password}
-	archive.MostBytes, _ = value.AsInt(c.Config.Opts.Get("archive_max_size"))
 	options := *cmp.Or(a.Options, new(string))
 	switch archive.Format {
 	case archives.Zip:

@@ -90,7 +90,7 @@ func replace(c *state.Context, a *replaceArgs) (state.Result, error) {
 		return state.Result{}, d.editable()
 	}
 	before, after, encoded, err := textedit.InEncoding(d.path, d.text, a.Encoding, func(text string) (string, error) {
-		return a.Apply(text, a.BackslashLiteral)
+		return a.Apply(c.Host.Limits, text, a.BackslashLiteral)
 	})
 	if err != nil || before == after {
 		return state.Done(noChanges), err

@@ -111,7 +111,7 @@ func (a *serializeArgs) merge(c *state.Context, data value.Value) (existing, mer
 	if err != nil {
 		return nil, nil, err
 	}
-	loaded, err := serializer.Load(a.Serializer, source, a.LoadOptions.Dict)
+	loaded, err := serializer.Load(c.Host.Limits, a.Serializer, source, a.LoadOptions.Dict)
 	if err != nil || value.IsNone(loaded) {
 		return nil, nil, err
 	}

@@ -74,10 +74,10 @@ func replace(c *minion.Context, a *struct {
 	var found bool
 	before, after, edited, err := textedit.InEncoding(path, data, a.Encoding, func(text string) (_ string, err error) {
 		if a.SearchOnly {
-			found, err = textedit.Search(a.Pattern, a.Flags, text)
+			found, err = textedit.SearchWithin(c.Host.Limits, a.Pattern, a.Flags, text)
 			return text, err
 		}
-		return a.Apply(text, a.BackslashLiteral)
+		return a.Apply(c.Host.Limits, text, a.BackslashLiteral)
 	})
 	if err != nil || a.SearchOnly {
 		return value.Bool(found), err

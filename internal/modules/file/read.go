@@ -139,7 +139,7 @@ func search(c *minion.Context, a *struct {
 	if err != nil {
 		return nil, err
 	}
-	found, err := textedit.Search(a.Pattern, a.Flags, text)
+	found, err := textedit.SearchWithin(c.Host.Limits, a.Pattern, a.Flags, text)
 	return value.Bool(found), err
 }
 

@@ -29,8 +29,8 @@ type deserializeArgs struct {
 	Options *value.Dict `arg:"**kwargs" doc:"Options of the format."`
 }
 
-func deserialize(_ *minion.Context, a *deserializeArgs) (value.Value, error) {
-	return serializer.Load(a.Format, &diag.Source{Name: "<string>", Text: string(a.Text)}, a.Options)
+func deserialize(c *minion.Context, a *deserializeArgs) (value.Value, error) {
+	return serializer.Load(c.Host.Limits, a.Format, &diag.Source{Name: "<string>", Text: string(a.Text)}, a.Options)
 }
 
 type bannerArgs struct {

@@ -43,15 +43,8 @@ type Archive struct {
 	Content  files.Content
 	Format   string
 	Password string
-	// MostBytes bounds what it expands to. It is 64 GiB unless set.
-	MostBytes int64
 	Options
 }
-
-const (
-	defaultMostBytes = 64 << 30
-	mostMembers      = 2_000_000
-)
 
 // Member is one entry of an archive.
 type Member struct {
@@ -81,12 +74,16 @@ func (a *Archive) each(h *system.Host, visit visitor) error {
 		return err
 	}
 	defer r.Close()
-	var count, size int64
-	limit := cmp.Or(a.MostBytes, defaultMostBytes)
+	count, room := 0, int64(h.Limits.ArchiveSize)
 	filter := func(m *Member, open func() (io.ReadCloser, error)) error {
-		if count, size = count+1, size+min(m.Size, limit+1); count > mostMembers || size > limit || m.Size < 0 {
-			return fmt.Errorf("it expands to more than %d entries or %d bytes; archive_max_size sets the second limit", mostMembers, limit)
+		// The members are kept in memory, so one with a very long name counts as several.
+		if count += 1 + (len(m.Name)+len(m.Target)+len(m.LinkedTo)+len(m.user)+len(m.group))/200; count > h.Limits.ArchiveEntries {
+			return fmt.Errorf("it has more than %d entries (archive_max_entries)", h.Limits.ArchiveEntries)
 		}
+		if m.Size > room || m.Size < 0 {
+			return fmt.Errorf("it expands to more than %v (archive_max_size)", h.Limits.ArchiveSize)
+		}
+		room -= m.Size
 		if wanted, err := a.place(m); !wanted || err != nil {
 			return err
 		}
@@ -97,7 +94,7 @@ func (a *Archive) each(h *system.Host, visit visitor) error {
 	}
 	switch a.Format {
 	case Tar:
-		return eachInTar(r, limit, filter)
+		return eachInTar(r, room, filter)
 	case Zip:
 		return eachInZip(r, a.Content.Size(), a.Password, filter)
 	}

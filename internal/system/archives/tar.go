@@ -19,8 +19,9 @@ import (
 
 const (
 	bufferSize = 64 << 10
-	// mostWindowBytes is the window that the zstd program accepts by default.
-	mostWindowBytes = 128 << 20
+	// mostWindowBytes bounds the memory that a header can demand. It is twice what
+	// the zstd program accepts by default, and four times what "xz -9" asks for.
+	mostWindowBytes = 256 << 20
 )
 
 // decompress knows the compression by the first bytes, whatever the file's name says.
@@ -35,10 +36,10 @@ func decompress(compressed io.Reader) (io.ReadCloser, error) {
 	case starts("BZh"):
 		return io.NopCloser(bzip2.NewReader(r)), nil
 	case starts("\xfd7zXZ\x00"):
-		plain, err := xz.NewReader(r)
+		plain, err := xz.ReaderConfig{DictCap: mostWindowBytes}.NewReader(r)
 		return io.NopCloser(plain), err
 	case starts("\x5d\x00\x00"):
-		plain, err := lzma.NewReader(r)
+		plain, err := lzma.ReaderConfig{DictCap: mostWindowBytes}.NewReader(r)
 		return io.NopCloser(plain), err
 	case starts("\x28\xb5\x2f\xfd"):
 		plain, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(mostWindowBytes))

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"pinch/internal/diag"
-	"pinch/internal/value"
 )
 
 // Kind is the type of a node.
@@ -70,13 +69,13 @@ func (d *Document) Release() { d.memory.release() }
 func (d *Document) Pos(n *Node) diag.Pos { return d.source.At(int(n.Offset)) }
 
 // Parse reads a text that holds at most one document.
-func Parse(source *diag.Source) (document *Document, err error) {
+func Parse(source *diag.Source, maxDepth int) (document *Document, err error) {
 	ascii, err := checkCharacters(source)
 	if err != nil {
 		return nil, err
 	}
 	source = withPlainLineEnds(source)
-	p := parser{source: source, text: source.Text, memory: spareMemory.Get().(*memory)}
+	p := parser{source: source, text: source.Text, maxDepth: maxDepth, memory: spareMemory.Get().(*memory)}
 	defer func() {
 		// The parser unwinds by panic, which spares each of its calls a check.
 		if fault := recover(); fault != nil {
@@ -96,7 +95,7 @@ type parser struct {
 	pos    int
 	// lineStart is where the current line starts, and indentEnd its first token.
 	lineStart, indentEnd int
-	depth                int
+	depth, maxDepth      int
 	anchors              map[string]*Node
 
 	*memory
@@ -202,8 +201,8 @@ func (p *parser) newNode(kind Kind, offset int) *Node {
 
 // begin starts a collection, and end gives it what was appended to open meanwhile.
 func (p *parser) begin(kind Kind, offset int) (n *Node, mark int) {
-	if p.depth++; p.depth > value.MaxDepth {
-		panic(p.errorf(offset, "the data is nested more than %d levels deep", value.MaxDepth))
+	if p.depth++; p.depth > p.maxDepth {
+		panic(p.errorf(offset, "the data is nested more than %d levels deep (yaml_max_depth)", p.maxDepth))
 	}
 	return p.newNode(kind, offset), len(p.open)
 }
