@@ -100,52 +100,69 @@ func (c coder) choice(p *probability) (coder, bool) {
 	return coder{c.span - bound, c.code - bound, c.next}, true
 }
 
-// split decodes a bit with no branch, since no processor could predict it.
-// zero has all bits set for a 0, and none for a 1.
-func (c coder) split(p uint32) (_ coder, zero uint32) {
+// split decodes a bit with no branch, since no processor could predict it. Go
+// keeps a branch whose outcome leads to an address, unless by way of asNumber.
+func (c coder) split(p uint32) (_ coder, one bool) {
 	bound := c.span >> 11 * p
-	c.span -= bound
-	if c.code < bound {
-		c.span, zero = bound, ^zero
+	span, code, one := c.span-bound, c.code-bound, c.code >= bound
+	if !one {
+		span = bound
 	}
-	c.code -= bound &^ zero
-	return c, zero
+	return coder{span, min(code, c.code), c.next}, one
 }
 
-func adapted(p, zero uint32) probability { return probability(p - uint32(int32(p-zero&2017)>>5)) }
+func asNumber(bit bool) uint32 {
+	var n uint32
+	if bit {
+		n = 1
+	}
+	return n
+}
 
-// number decodes bits until the leading 1 of the result reaches end.
-func (c coder) number(z *lzma, t *tree, end uint32) (coder, uint32) {
-	node, p := uint32(1), uint32(t[1])
+func adapted(p uint32, one bool) probability {
+	step := p - 2017 // It wraps round, so that p rises by (2048-p)>>5.
+	if one {
+		step = p
+	}
+	return probability(p - step>>5)
+}
+
+// number decodes bits from a node of the tree, whose root is 1, until the leading 1 of the result reaches end.
+func (c coder) number(z *lzma, t *tree, node, end uint32) (coder, uint32) {
+	p := uint32(t[uint8(node)])
 	for node < end {
+		c = c.fill(z)
 		// Both children are loaded while the bit is worked out.
-		ifZero, ifOne := uint32(t[uint8(2*node)]), uint32(t[uint8(2*node+1)])
-		var zero uint32
-		c, zero = c.fill(z).split(p)
-		t[uint8(node)] = adapted(p, zero)
-		node, p = 2*node+1+zero, ifOne^(ifOne^ifZero)&zero
+		children := (*[2]probability)(t[2*uint8(node)&254:])
+		next, ifOne := uint32(children[0]), uint32(children[1])
+		var one bool
+		c, one = c.split(p)
+		if t[uint8(node)] = adapted(p, one); one {
+			next = ifOne
+		}
+		node, p = 2*node+asNumber(one), next
 	}
 	return c, node - end
 }
 
 func (c coder) reversed(z *lzma, t *tree, count uint32) (coder, uint32) {
-	c, n := c.number(z, t, 1<<(count&7))
+	c, n := c.number(z, t, 1, 1<<(count&7))
 	return c, uint32(bits.Reverse8(uint8(n))) >> ((8 - count) & 7)
 }
 
 // guided decodes a literal that probably resembles the byte after the last match.
 func (c coder) guided(z *lzma, t *[4 * 256]probability, like uint32) (coder, uint32) {
-	node, agrees := uint32(1), uint32(256)
-	for node < 256 {
+	for node := uint32(1); node < 256; {
 		like <<= 1
-		at := (agrees + like&agrees + node) & 1023
-		p := uint32(t[at])
-		var zero uint32
-		c, zero = c.fill(z).split(p)
-		t[at] = adapted(p, zero)
-		node, agrees = 2*node+1+zero, agrees&(like^zero)
+		p := &t[(256+like&256+node)&1023]
+		var one bool
+		c, one = c.fill(z).split(uint32(*p))
+		*p = adapted(uint32(*p), one)
+		if node = 2*node + like>>8&1; one != (like&256 != 0) {
+			return c.number(z, (*tree)(t[:]), node^1, 256)
+		}
 	}
-	return c, node
+	return c, like >> 8 & 255
 }
 
 func (c coder) length(z *lzma, l *lengths, position uint32) (coder, uint32) {
@@ -157,12 +174,12 @@ func (c coder) length(z *lzma, l *lengths, position uint32) (coder, uint32) {
 			t, end, least = &l.long, 256, 18
 		}
 	}
-	c, n := c.number(z, t, end)
+	c, n := c.number(z, t, 1, end)
 	return c, least + n
 }
 
 func (c coder) distance(z *lzma, length uint32) (coder, uint32) {
-	c, slot := c.number(z, &z.slots[min(length-2, 3)], 64)
+	c, slot := c.number(z, &z.slots[min(length-2, 3)], 1, 64)
 	if slot < 4 {
 		return c, slot
 	}
@@ -215,7 +232,7 @@ func (z *lzma) decode(start, packedSize int) bool {
 			}
 			t := &z.literals[((uint32(at)&z.literalMask)<<8|n)<<(z.contextBits&7)>>8&15]
 			if state < afterMatch {
-				c, n = c.number(z, (*tree)(t[:]), 256)
+				c, n = c.number(z, (*tree)(t[:]), 1, 256)
 			} else {
 				c, n = c.guided(z, t, uint32(out[at-int(z.distances[0])-1]))
 			}
