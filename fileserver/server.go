@@ -98,7 +98,12 @@ func (f *File) Name() string { return strings.TrimSuffix(f.Root.Name, "/") + "/"
 func (f *File) Open() (io.ReadCloser, error) { return f.Root.FS.Open(f.Path) }
 
 // ReadAll returns the whole content.
-func (f *File) ReadAll() ([]byte, error) { return fs.ReadFile(f.Root.FS, f.Path) }
+func (f *File) ReadAll() ([]byte, error) {
+	if f.Root.OnDisk {
+		return readDisk(f.Name(), f.Info.Size())
+	}
+	return fs.ReadFile(f.Root.FS, f.Path)
+}
 
 // NotFoundError says that no root has a path. It is an fs.ErrNotExist.
 type NotFoundError struct{ Env, Path string }

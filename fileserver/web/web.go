@@ -88,7 +88,7 @@ func NewClient(opts *value.Dict, r Request, idle int) (*Client, error) {
 		CheckRedirect: keepLoginEncrypted,
 		Transport: &http.Transport{
 			Proxy:               proxy(opts, r.Proxy),
-			DialContext:         dialer(connect, max(r.Timeout, seconds(opts, "http_stall_timeout", defaultStallTimeout))),
+			DialContext:         gradually(dialer(connect, max(r.Timeout, seconds(opts, "http_stall_timeout", defaultStallTimeout)))),
 			TLSClientConfig:     secure,
 			TLSHandshakeTimeout: connect,
 			DisableKeepAlives:   idle == 0,

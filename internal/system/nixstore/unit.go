@@ -69,6 +69,19 @@ func (u *Unit) Expect(f *system.Forecast) {
 	f.ExpectAnything()
 }
 
+// enablingLinks are those that "systemctl enable" made. It points them past
+// the unit's link into the store, where the next collection would leave them dangling.
+func (u *Unit) enablingLinks(h *system.Host) (links []string) {
+	for _, pattern := range []string{"/*", "/*/*"} {
+		for _, link := range files.Glob(h, u.s.Real(unitDir)+pattern) {
+			if u.Old != "" && link != u.Link && linkTarget(h, link) == u.Old {
+				links = append(links, link)
+			}
+		}
+	}
+	return links
+}
+
 // Apply implements system.Plan.
 func (u *Unit) Apply(w system.Writer) error {
 	holder := store.Holder(u.New)
@@ -83,8 +96,10 @@ func (u *Unit) Apply(w system.Writer) error {
 	if err := u.s.SetRoot(w, u.pending, holder); err != nil {
 		return err
 	}
-	if err := setLink(w, u.New, u.Link); err != nil {
-		return err
+	for _, link := range append(u.enablingLinks(w.Host()), u.Link) {
+		if err := setLink(w, u.New, link); err != nil {
+			return err
+		}
 	}
 	if u.s.Root == "/" {
 		if err := services.ReloadUnits(w); err != nil {
