@@ -8,12 +8,16 @@ import (
 	"pinch/fileserver"
 	"pinch/internal/diag"
 	"pinch/internal/glob"
+	"pinch/internal/heap"
 	"pinch/internal/minion"
 	"pinch/internal/value"
 )
 
 // firstAutoOrder is the order of the first state that names none.
 const firstAutoOrder = 10000
+
+// severalFiles is where a tree is large enough to prepare the heap for.
+const severalFiles = 3
 
 // compiler gathers SLS files into a high state. It renders them one at a time,
 // in Salt's order, because templates can change data that later ones read.
@@ -93,7 +97,9 @@ func (k *compiler) visit(ref Ref) {
 	if k.visited[key] || k.c.Host.Context.Err() != nil {
 		return
 	}
-	k.visited[key] = true
+	if k.visited[key] = true; len(k.visited) == severalFiles {
+		heap.ExpectGrowth(k.c.Host.Context)
+	}
 	k.add(k.c.Extensions.Use(k.c, ref.Env))
 	file, err := k.find(ref)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"pinch/internal/diag"
+	"pinch/internal/heap"
 )
 
 // Exit codes, besides those that a function passes through.
@@ -48,10 +49,10 @@ func Main(argv []string) (code int) {
 		}
 	}()
 	chosen, words := chooseCommand(program, argv[1:])
-	if !chosen.daemon {
-		tuneCollector()
-	}
 	ctx := watchSignals(!chosen.daemon)
+	if !chosen.daemon {
+		ctx = heap.ForRun(ctx)
+	}
 	app := chosen.app(program)
 	ordered, err := flagsFirst(app.Flags, words)
 	if err == nil {
@@ -75,14 +76,6 @@ func report(program string, err error) int {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", program, diag.Printable(err.Error()))
 	}
 	return code
-}
-
-// tuneCollector lets the heap grow further between collections. A run is
-// short, and most of what it allocates lives to its end.
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-	}
 }
 
 // interruption is the cause of a run's end by a signal.

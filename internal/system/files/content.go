@@ -94,7 +94,7 @@ func (c Content) copyTo(h *system.Host, fd descriptor) error {
 		return err
 	}
 	defer r.Close()
-	buffer := make([]byte, min(chunkSize, max(c.size+1, 32<<10)))
+	buffer := make([]byte, min(chunkSize, max(c.size+1, 2<<10)))
 	for {
 		n, err := r.Read(buffer)
 		if _, failure := fd.Write(buffer[:n]); failure != nil {
