@@ -29,6 +29,8 @@ type compiler struct {
 	nextOrder int
 	// incomplete says that a file is missing or did not render.
 	incomplete bool
+	// backlog is what must be done, in this order, before the high state is next read or changed.
+	backlog []func()
 }
 
 func newCompiler(c *minion.Context) (*compiler, error) {
@@ -52,7 +54,7 @@ func Compile(c *minion.Context, refs []Ref) (*High, error) {
 }
 
 func (k *compiler) visitAll(refs []Ref) {
-	c, h := k.c, k.high
+	c := k.c
 	for _, ref := range refs {
 		k.add(c.Extensions.Use(c, ref.Env))
 	}
@@ -64,17 +66,14 @@ func (k *compiler) visitAll(refs []Ref) {
 	for _, fault := range faults {
 		k.add(fault)
 	}
+	defer parseSLSAhead(c, refs)()
 	for _, wanted := range refs {
 		for _, ref := range k.expand(wanted) {
-			if len(h.extends) == 0 {
-				h.extendsAt = len(h.blocks)
-			}
-			if len(h.excludes) == 0 {
-				h.excludesAt = len(h.blocks)
-			}
+			k.backlog = append(k.backlog, k.high.markNextFile)
 			k.visit(ref)
 		}
 	}
+	k.catchUp(0)
 }
 
 // CompileData makes a high state of data that came from no SLS. The locator
@@ -103,11 +102,27 @@ func (k *compiler) visit(ref Ref) {
 	k.add(k.c.Extensions.Use(k.c, ref.Env))
 	file, err := k.find(ref)
 	if err != nil {
+		k.catchUp(0)
 		k.incomplete = true
 		k.add(k.notFound(ref, err))
 		return
 	}
-	data, root, err := k.renderDict(file, ref.SLS, nil)
+	draft, err := k.draft(file, ref.SLS, nil)
+	if err == nil && len(k.including) == 0 && len(k.visited) > 1 && draft.SurelyLacks("include") {
+		k.acceptLater(ref, file, draft)
+		return
+	}
+	k.catchUp(0)
+	if err != nil {
+		k.accept(ref, file, nil, nil, err)
+		return
+	}
+	data, root, err := finishDict(draft, k.log)
+	k.accept(ref, file, data, root, err)
+}
+
+// accept adds a file's states, after those of the files that it includes.
+func (k *compiler) accept(ref Ref, file *fileserver.File, data *value.Dict, root *place, err error) {
 	if err != nil {
 		k.incomplete = true
 		if len(k.including) > 0 {

@@ -81,6 +81,16 @@ func (d *declaration) has(key string) bool {
 	return slices.ContainsFunc(d.items, func(i item) bool { return i.arguments.Has(key) })
 }
 
+// markNextFile is called before each file that the top or the command line names.
+func (h *High) markNextFile() {
+	if len(h.extends) == 0 {
+		h.extendsAt = len(h.blocks)
+	}
+	if len(h.excludes) == 0 {
+		h.excludesAt = len(h.blocks)
+	}
+}
+
 // Exclude leaves out more SLS files or IDs.
 func (h *High) Exclude(excludes []value.Value) { h.excludes = append(h.excludes, excludes...) }
 

@@ -90,6 +90,7 @@ func (r *runner) isDry() bool { return r.c.Host.Forecast != nil }
 
 func (r *runner) runAll(steps []*node) {
 	defer r.background.Wait()
+	defer parseSourcesAhead(r.c, steps)()
 	for _, n := range steps {
 		if n.outcome != nil {
 			continue // Its probe settled it.

@@ -113,10 +113,15 @@ func newTree(c *minion.Context, files *fileserver.Server) (*tree, error) {
 // err puts a backend's failure before the faults that follow from it.
 func (t *tree) err() error { return cmp.Or(t.files.Err(), t.problems.err()) }
 
-// find returns the file of an SLS: a/b.sls, else a/b/init.sls.
+// paths are where the SLS a.b may be: a/b.sls, else a/b/init.sls.
+func (r Ref) paths() []string {
+	base := strings.ReplaceAll(r.SLS, ".", "/")
+	return []string{base + ".sls", base + "/init.sls"}
+}
+
+// find returns the file of an SLS.
 func (t *tree) find(ref Ref) (*fileserver.File, error) {
-	base := strings.ReplaceAll(ref.SLS, ".", "/")
-	for _, name := range []string{base + ".sls", base + "/init.sls"} {
+	for _, name := range ref.paths() {
 		if file, err := t.files.Find(ref.Env, name); !errors.Is(err, fs.ErrNotExist) {
 			return file, err
 		}
@@ -170,33 +175,41 @@ func (t *tree) names(env, folder string) []string {
 	return names
 }
 
-// render returns a file's data, and the place of its root.
-func (t *tree) render(file *fileserver.File, sls string, vars *value.Dict) (value.Value, *place, error) {
+// draft runs a file's templates.
+func (t *tree) draft(file *fileserver.File, sls string, vars *value.Dict) (*render.Draft, error) {
 	source, err := t.c.Renderer.Load(file)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	c := *t.c
 	c.Files, c.Saltenv = t.files, file.Env
 	scope, err := c.Scope()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	scope.Pillar, scope.Grains = t.pillar, t.grains
 	template := &render.Template{Source: source, Path: file.Path, SLS: sls, Vars: vars}
-	document, err := c.Renderer.Data(scope, template, c.Opts.Text("renderer"))
+	return c.Renderer.Draft(scope, template, c.Opts.Text("renderer"))
+}
+
+// renderDict returns the data of a file that must give a dict, or nothing, and the place of its root.
+func (t *tree) renderDict(file *fileserver.File, sls string, vars *value.Dict) (*value.Dict, *place, error) {
+	draft, err := t.draft(file, sls, vars)
 	if err != nil {
 		return nil, nil, err
 	}
-	return document.Value, &place{locator: document.Locator}, nil
+	return finishDict(draft, t.log)
 }
 
-// renderDict is render for a file that must give a dict, or nothing.
-func (t *tree) renderDict(file *fileserver.File, sls string, vars *value.Dict) (*value.Dict, *place, error) {
-	data, root, err := t.render(file, sls, vars)
-	dict, ok := data.(*value.Dict)
-	if !ok && value.Truth(data) {
-		err = root.errorf("the file renders to a %s, not to a dictionary", data.TypeName()).
+func finishDict(draft *render.Draft, log *diag.Log) (*value.Dict, *place, error) {
+	document, err := draft.Finish(log)
+	if err != nil {
+		return nil, nil, err
+	}
+	root := &place{locator: document.Locator}
+	dict, ok := document.Value.(*value.Dict)
+	if !ok && value.Truth(document.Value) {
+		err = root.errorf("the file renders to a %s, not to a dictionary", document.Value.TypeName()).
 			WithHint("each top-level line needs the form 'key:'")
 	}
 	return dict, root, err

@@ -31,3 +31,18 @@ func readDisk(path string, size int64) ([]byte, error) {
 		}
 	}
 }
+
+// OnDisk returns a server of the roots of one environment that are plain
+// folders. Reading from it costs no network, and cannot fail s.
+func (s *Server) OnDisk(env string) *Server {
+	var folders []Root
+	for _, backend := range s.backends {
+		if mounts, ok := backend.(*Mounts); ok {
+			roots, _ := mounts.Roots(env) // It never fails.
+			folders = append(folders, roots...)
+		}
+	}
+	local := Of(env, slices.DeleteFunc(folders, func(root Root) bool { return !root.OnDisk })...)
+	local.Ignore = s.Ignore
+	return local
+}

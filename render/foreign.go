@@ -27,6 +27,15 @@ func (s *Scope) stage(name string) (stage, error) {
 	return own, err
 }
 
+// overrides reports whether the tree has a renderer of its own under a name.
+func (s *Scope) overrides(name string) bool {
+	if s.Foreign == nil {
+		return false
+	}
+	foreign, _ := s.Foreign(name)
+	return foreign != nil
+}
+
 func foreignStage(foreign Foreign) stage {
 	return func(r *Renderer, scope *Scope, t *Template, in product, arguments string) (product, error) {
 		var given value.Value

@@ -10,19 +10,27 @@ import (
 	"pinch/render/json"
 )
 
-// readOptions sets the syntax from the configuration and from a "#jinja2:"
-// line, and returns the source without that line.
-func (h *templateHost) readOptions(source *diag.Source) (*diag.Source, error) {
+// configure sets the syntax from the configuration.
+func (h *templateHost) configure(isSLS bool) error {
 	h.syntax = jinja.DefaultSyntax()
 	opts, setting := h.scope.Opts, "jinja_env"
-	if h.template.SLS != "" {
+	if isSLS {
 		setting = "jinja_sls_env"
 	}
 	if err := h.applyOptions(opts.Dict(setting)); err != nil {
-		return nil, fmt.Errorf("%s: %w", setting, err)
+		return fmt.Errorf("%s: %w", setting, err)
 	}
 	h.syntax.TrimBlocks = h.syntax.TrimBlocks || value.Truth(opts.Get("jinja_trim_blocks"))
 	h.syntax.LstripBlocks = h.syntax.LstripBlocks || value.Truth(opts.Get("jinja_lstrip_blocks"))
+	return nil
+}
+
+// readOptions sets the syntax from the configuration and from a "#jinja2:"
+// line, and returns the source without that line.
+func (h *templateHost) readOptions(source *diag.Source) (*diag.Source, error) {
+	if err := h.configure(h.template.SLS != ""); err != nil {
+		return nil, err
+	}
 
 	start := 0
 	if _, ok := shebang(source.Text); ok {

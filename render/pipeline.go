@@ -86,12 +86,32 @@ func steps(pipeline string) []string {
 // Data renders an SLS, a top file or a pillar file through the pipeline that
 // its "#!" line names, or else through pipeline.
 func (r *Renderer) Data(scope *Scope, t *Template, pipeline string) (*Document, error) {
+	draft, err := r.Draft(scope, t, pipeline)
+	if err != nil {
+		return nil, err
+	}
+	return draft.Finish(scope.Log)
+}
+
+// Draft is a file that has been through all of its pipeline but a last "yaml".
+// That step has no effects, so it may be taken later and on another goroutine.
+type Draft struct {
+	renderer *Renderer
+	product
+	lacksYAML bool
+}
+
+// Draft is Data, up to Finish.
+func (r *Renderer) Draft(scope *Scope, t *Template, pipeline string) (*Draft, error) {
 	if named, ok := shebang(t.Source.Text); ok {
 		pipeline = named
 	}
-	current := product{text: t.Source}
-	for _, step := range steps(pipeline) {
+	current, all := product{text: t.Source}, steps(pipeline)
+	for i, step := range all {
 		name, arguments, _ := strings.Cut(strings.TrimSpace(step), " ")
+		if i == len(all)-1 && name == "yaml" && current.text != nil && !scope.overrides(name) {
+			return &Draft{r, current, true}, nil
+		}
 		run, err := scope.stage(name)
 		if err == nil {
 			current, err = run(r, scope, t, current, strings.TrimSpace(arguments))
@@ -100,10 +120,25 @@ func (r *Renderer) Data(scope *Scope, t *Template, pipeline string) (*Document, 
 			return nil, diag.At(t.Source.At(0), err)
 		}
 	}
-	if current.data == nil {
-		return &Document{value.String(current.text.Text), yaml.NewLocator(current.text)}, nil
+	return &Draft{r, current, false}, nil
+}
+
+// SurelyLacks reports whether the data cannot have a key. YAML can also spell
+// one with an escape or as !!binary.
+func (d *Draft) SurelyLacks(key string) bool {
+	return d.lacksYAML && !strings.Contains(d.text.Text, key) && !strings.Contains(d.text.Text, `\`) && !strings.Contains(d.text.Text, "binary")
+}
+
+// Finish returns the data. Warnings go to log.
+func (d *Draft) Finish(log *diag.Log) (*Document, error) {
+	switch {
+	case d.lacksYAML:
+		parsed, err := parseStage("yaml")(d.renderer, &Scope{Log: log}, nil, d.product, "")
+		return parsed.data, diag.At(d.text.At(0), err)
+	case d.data == nil:
+		return &Document{value.String(d.text.Text), yaml.NewLocator(d.text)}, nil
 	}
-	return current.data, nil
+	return d.data, nil
 }
 
 // Text renders a file template with the engine that "template:" names.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"pinch/fileserver"
 	"pinch/internal/call"
@@ -103,11 +104,20 @@ func (r *Renderer) CheckSize(name string, size int64) error {
 	return nil
 }
 
-// Load reads and decodes a file, once until ForgetFiles.
+// loaded is a file's text, and what the file was like when it was read.
+type loaded struct {
+	source   *diag.Source
+	size     int64
+	modified time.Time
+}
+
+// Load reads and decodes a file, once until it changes or ForgetFiles.
 func (r *Renderer) Load(file *fileserver.File) (*diag.Source, error) {
 	name := file.Name()
-	if source, ok := r.sources.Load(name); ok {
-		return source.(*diag.Source), nil
+	if found, ok := r.sources.Load(name); ok {
+		if earlier := found.(*loaded); earlier.size == file.Info.Size() && earlier.modified.Equal(file.Info.ModTime()) {
+			return earlier.source, nil
+		}
 	}
 	if err := r.CheckSize(name, file.Info.Size()); err != nil {
 		return nil, err
@@ -120,6 +130,6 @@ func (r *Renderer) Load(file *fileserver.File) (*diag.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	shared, _ := r.sources.LoadOrStore(name, source)
-	return shared.(*diag.Source), nil
+	r.sources.Store(name, &loaded{source, file.Info.Size(), file.Info.ModTime()})
+	return source, nil
 }

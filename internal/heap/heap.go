@@ -9,6 +9,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,6 +21,7 @@ const (
 	room = 36 << 20
 	// Go never collects a heap smaller than this, times the percentage.
 	smallestHeap = 4 << 20
+	hugePage     = 2 << 20
 )
 
 type growthKey struct{}
@@ -44,10 +47,30 @@ func ExpectGrowth(ctx context.Context) {
 // call for the first, so this marks a block and hands it back.
 func makeRoom() {
 	debug.SetGCPercent(-1)
-	_ = unix.Madvise(make([]byte, room), unix.MADV_HUGEPAGE) // A kernel without them refuses.
+	start := uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, room)))) //nolint:gosec // Only the kernel gets the address.
+	advise(start, room, unix.MADV_HUGEPAGE)
 	runtime.GC()
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(max(usualPercent, int(100*room/max(smallestHeap, live[0].Value.Uint64()))-100))
+	live := inUse()
+	debug.SetGCPercent(max(usualPercent, 100*room/max(smallestHeap, live)-100))
 	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usualPercent)
+	// The heap fills from below. Clearing a page takes up to a millisecond, which this core can spare.
+	for ready, end := 0, time.Now().Add(time.Second); ready < room && time.Now().Before(end); {
+		if inUse()-live+hugePage < ready {
+			time.Sleep(2 * time.Millisecond)
+			continue
+		}
+		advise(start+uintptr(ready), hugePage, unix.MADV_POPULATE_WRITE)
+		ready += hugePage
+	}
+}
+
+// advise changes no content, and a kernel that lacks the advice ignores it.
+func advise(address, length, advice uintptr) {
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, address, length, advice)
+}
+
+func inUse() int {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return int(sample[0].Value.Uint64())
 }

@@ -9,6 +9,7 @@ package pyre
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"pinch/internal/limit"
@@ -66,6 +67,11 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 
 // CompileWithin is Compile with the configuration's time-out.
 func CompileWithin(limits *limit.Set, pattern string, flags Flags) (*Regexp, error) {
+	recent, key := recentlyCompiled.Get().(map[source]*Regexp), source{pattern, flags, limits.RegexTime}
+	defer recentlyCompiled.Put(recent)
+	if re := recent[key]; re != nil {
+		return re, nil
+	}
 	t, err := translate(pattern, flags)
 	re := &Regexp{pattern: pattern, timeout: limits.RegexTime, translation: t}
 	if err == nil {
@@ -74,8 +80,24 @@ func CompileWithin(limits *limit.Set, pattern string, flags Flags) (*Regexp, err
 	if err != nil {
 		return nil, fmt.Errorf("bad regular expression %s: %w", value.Repr(value.String(pattern)), err)
 	}
+	if len(recent) >= mostRecent {
+		clear(recent)
+	}
+	recent[key] = re
 	return re, nil
 }
+
+// source is all that decides a Regexp.
+type source struct {
+	pattern string
+	flags   Flags
+	timeout time.Duration
+}
+
+// recentlyCompiled spares the loops of a template, and states that are alike, from compiling again.
+var recentlyCompiled = sync.Pool{New: func() any { return map[source]*Regexp{} }}
+
+const mostRecent = 128
 
 // String returns the pattern.
 func (re *Regexp) String() string { return re.pattern }

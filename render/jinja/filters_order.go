@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"pinch/internal/value"
@@ -68,9 +67,6 @@ func dictsortFilter(_ *State, v value.Value, a *dictsortArgs) (value.Value, erro
 	if !ok {
 		return nil, wrongType("a dictionary", v)
 	}
-	if pairs, ok := sortedByTextKey(dict, a); ok {
-		return value.NewList(pairs...), nil
-	}
 	side := 0
 	if a.By == "value" {
 		side = 1
@@ -80,38 +76,6 @@ func dictsortFilter(_ *State, v value.Value, a *dictsortArgs) (value.Value, erro
 	part := func(pair value.Value) (value.Value, error) { return pair.(value.Tuple)[side], nil }
 	sorted, err := sortedBy(pairs(dict), a.Reverse, folded(part, a.CaseSensitive))
 	return value.NewList(sorted...), err
-}
-
-// sortedByTextKey is the usual dictsort, which needs no general comparison.
-func sortedByTextKey(dict *value.Dict, a *dictsortArgs) ([]value.Value, bool) {
-	if a.By != "key" || a.Reverse {
-		return nil, false
-	}
-	type entry struct {
-		key      string
-		position int
-	}
-	sorted, entries := pairs(dict), make([]entry, 0, 64)
-	unsorted := append(make([]value.Value, 0, 64), sorted...)
-	for i, pair := range unsorted {
-		key, ok := pair.(value.Tuple)[0].(value.String)
-		if !ok {
-			return nil, false
-		}
-		if entries = append(entries, entry{string(key), i}); !a.CaseSensitive {
-			entries[i].key = strings.ToLower(string(key))
-		}
-	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if order := strings.Compare(a.key, b.key); order != 0 {
-			return order
-		}
-		return a.position - b.position
-	})
-	for i, e := range entries {
-		sorted[i] = unsorted[e.position]
-	}
-	return sorted, true
 }
 
 func uniqueFilter(s *State, items []value.Value, a *keyArgs) (value.Value, error) {

@@ -41,6 +41,8 @@ type Template struct {
 	body   []statement
 	slots  int
 	blocks map[string]*block
+	// imports are the names in its import and include tags.
+	imports []expr
 }
 
 // Parse reads a template whose filters, tests and extra tags are in library.

@@ -29,6 +29,9 @@ type forStmt struct {
 }
 
 func (s *forStmt) exec(f *frame) error {
+	if s.onlyUnpacksPairs() {
+		return s.execOnPairs(f)
+	}
 	items, err := s.items.eval(f)
 	if err != nil {
 		return err
@@ -94,6 +97,7 @@ type loop struct {
 	// list is read live, as Python does; anything else is copied to source.
 	list         value.List
 	source       *value.List
+	entries      *entries // if set, in place of source
 	tested       int
 	accepted     []value.Value
 	index, depth int
@@ -103,7 +107,8 @@ type loop struct {
 func (*loop) TypeName() string { return "LoopContext" }
 
 func (l *loop) start(iterable value.Value) (err error) {
-	if l.source, _ = iterable.(*value.List); l.source == nil {
+	l.entries, _ = iterable.(*entries)
+	if l.source, _ = iterable.(*value.List); l.source == nil && l.entries == nil {
 		l.source = &l.list
 		l.list.Items, err = Items(iterable)
 	}
@@ -112,6 +117,9 @@ func (l *loop) start(iterable value.Value) (err error) {
 
 // item returns the item of pass i, or nil.
 func (l *loop) item(i int) (value.Value, error) {
+	if l.entries != nil {
+		return l.entries.item(i), nil
+	}
 	items := l.source.Items
 	if s := l.statement; s.test != nil {
 		for ; len(l.accepted) <= i && l.tested < len(l.source.Items); l.tested++ {

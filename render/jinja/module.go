@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"pinch/internal/diag"
 	"pinch/internal/value"
@@ -19,10 +20,33 @@ type reference struct {
 
 func (p *parser) reference() *reference {
 	r, scope := &reference{offset: p.peek().offset, name: p.expression()}, p.scope
-	if scope != p.top {
+	if p.imports = append(p.imports, r.name); scope != p.top {
 		p.finish = append(p.finish, func() { r.locals = scope.locals(p.top) })
 	}
 	return r
+}
+
+// LikelyImports returns the templates that a render may load, as far as their
+// names are made of literal text and of one variable, whose value is given.
+func (t *Template) LikelyImports(variable, text string) (names []string) {
+	for _, name := range t.imports {
+		parts := []expr{name}
+		if joined, ok := name.(*concatExpr); ok {
+			parts = joined.parts
+		}
+		var texts []string
+		for _, part := range parts {
+			if literal, ok := part.(*constExpr); ok {
+				texts = append(texts, value.Str(literal.value))
+			} else if named, ok := part.(*nameExpr); ok && named.name == variable {
+				texts = append(texts, text)
+			}
+		}
+		if len(texts) == len(parts) {
+			names = append(names, strings.Join(texts, ""))
+		}
+	}
+	return names
 }
 
 func (p *parser) contextClause(r *reference) bool {

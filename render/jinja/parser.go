@@ -20,6 +20,7 @@ type parser struct {
 	top, scope *scope
 	names      []*nameExpr
 	blocks     map[string]*block
+	imports    []expr
 	// finish holds work that needs every scope complete.
 	finish []func()
 	// nesting counts open blocks and brackets, and height bounds the depth of the
@@ -45,7 +46,7 @@ func (p *parser) template() *Template {
 	for _, finish := range p.finish {
 		finish()
 	}
-	return &Template{source: p.source, body: body, slots: p.top.function.slots, blocks: p.blocks}
+	return &Template{source: p.source, body: body, slots: p.top.function.slots, blocks: p.blocks, imports: p.imports}
 }
 
 func (p *parser) peek() token { return p.tokens[p.at] }
