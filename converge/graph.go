@@ -19,6 +19,7 @@ type node struct {
 	waiting int        // needs that sort has yet to place
 	rank    [2]float64 // decides between steps that are both ready
 	outcome *outcome   // nil until the step starts
+	trial   *trial     // set if its result was found ahead of its turn
 }
 
 type edge struct {

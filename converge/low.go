@@ -38,11 +38,12 @@ type chunk struct {
 // Plan is the low state, in the order of the run.
 type Plan struct {
 	*problems
-	c      *minion.Context
-	states *Registry
-	chunks []*chunk
-	known  *index[*chunk]
-	steps  []*node
+	c         *minion.Context
+	states    *Registry
+	functions map[[2]string]*state.Function
+	chunks    []*chunk
+	known     *index[*chunk]
+	steps     []*node
 }
 
 // Plan resolves extend, exclude and the "_in" requisites, and then lowers the high state.
@@ -56,7 +57,7 @@ func (h *High) Plan(states *Registry, disabled []string) (*Plan, error) {
 // Lower makes one chunk for each state and name, links them by their
 // requisites, and orders them. The error holds every fault found so far.
 func (h *High) Lower(states *Registry, disabled []string) (*Plan, error) {
-	p := &Plan{problems: h.problems, c: h.c, states: states, chunks: make([]*chunk, 0, len(h.blocks))}
+	p := &Plan{problems: h.problems, c: h.c, states: states, functions: map[[2]string]*state.Function{}, chunks: make([]*chunk, 0, len(h.blocks))}
 	for _, b := range h.blocks {
 		for _, d := range b.declarations {
 			p.lower(b, d)
@@ -95,7 +96,7 @@ func (p *Plan) lower(b *block, d *declaration) {
 			}
 		}
 	}
-	base.function, _ = p.states.Find(base.FullFunction())
+	base.function = p.function(base)
 	if len(names) == 0 {
 		p.addChunk(base)
 	}
@@ -106,6 +107,17 @@ func (p *Plan) lower(b *block, d *declaration) {
 			p.addChunk(base.named(entry, len(seen)))
 		}
 	}
+}
+
+// function returns nil if there is no such function.
+func (p *Plan) function(c *chunk) *state.Function {
+	name := [2]string{c.Module, c.Function}
+	function, known := p.functions[name]
+	if !known {
+		function, _ = p.states.Find(c.FullFunction())
+		p.functions[name] = function
+	}
+	return function
 }
 
 // entryName reads an entry of "names": a name, or "name: [arguments]".

@@ -63,10 +63,14 @@ func (o *outcome) handled() bool {
 
 // Value returns the results as Salt does, with secrets hidden. secrets may be nil.
 func (r Report) Value(secrets *mask.Secrets) *value.Dict {
+	entries := make([]*value.Dict, len(r))
+	onAllCores(len(r), func(i int) bool {
+		entries[i] = r[i].value(secrets)
+		return true
+	})
 	results := value.NewDictSized(len(r))
-	for _, o := range r {
-		shown := o.chunk.Chunk
-		shown.ID, shown.Name = secrets.Text(shown.ID), secrets.Text(o.chunk.shownName())
+	for i, o := range r {
+		shown := o.chunk.shown(secrets)
 		key, masked := shown.Key(), shown.ID != o.chunk.ID || shown.Name != o.chunk.Name
 		// Masking must not make one state's result replace another's.
 		for n := 2; masked && results.Has(key); n++ {
@@ -74,9 +78,15 @@ func (r Report) Value(secrets *mask.Secrets) *value.Dict {
 			other.Name += " #" + strconv.Itoa(n)
 			key = other.Key()
 		}
-		results.Set(key, o.value(&shown, secrets))
+		results.Set(key, entries[i])
 	}
 	return results
+}
+
+func (c *chunk) shown(secrets *mask.Secrets) state.Chunk {
+	shown := c.Chunk
+	shown.ID, shown.Name = secrets.Text(c.ID), secrets.Text(c.shownName())
+	return shown
 }
 
 func (c *chunk) isSecret() bool { return value.Truth(c.Args.Get("no_log")) }
@@ -107,7 +117,8 @@ func (o *outcome) shownChanges(secrets *mask.Secrets) value.Value {
 	return secrets.Dict(o.Changes)
 }
 
-func (o *outcome) value(shown *state.Chunk, secrets *mask.Secrets) *value.Dict {
+func (o *outcome) value(secrets *mask.Secrets) *value.Dict {
+	shown := o.chunk.shown(secrets)
 	var sls value.Value = value.None
 	if o.chunk.SLS != "" {
 		sls = value.String(o.chunk.SLS)

@@ -25,6 +25,8 @@ type runner struct {
 	numbers, finished atomic.Int64
 	// aggregating holds the states that may be merged, once one has run.
 	aggregating []*chunk
+	// streak counts the passive states in a row that had nothing to do.
+	streak int
 
 	background sync.WaitGroup
 	slots      chan struct{} // nil if any number of states may run at once
@@ -91,8 +93,8 @@ func (r *runner) isDry() bool { return r.c.Host.Forecast != nil }
 func (r *runner) runAll(steps []*node) {
 	defer r.background.Wait()
 	defer parseSourcesAhead(r.c, steps)()
-	for _, n := range steps {
-		if n.outcome != nil {
+	for i, n := range steps {
+		if r.lookAhead(steps[:i], steps[i:]); n.outcome != nil {
 			continue // Its probe settled it.
 		}
 		if value.Truth(n.chunk.Args.Get("parallel")) && !n.isProbe() {
@@ -166,6 +168,8 @@ func (r *runner) step(c *minion.Context, n *node) {
 		o.Result = n.chunk.probe.outcome.With(nil)
 	case v != run && v != runAndReact:
 		o.Result, o.heldBack = heldBack(v, n.needs), true
+	case n.trial != nil:
+		o.Result, o.started = n.trial.Result, o.started.Add(-n.trial.took)
 	default:
 		call := invocation{runner: r, c: c, chunk: r.withAbsorbed(n.chunk)}
 		o.Result, o.guarded = call.withRetries()

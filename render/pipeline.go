@@ -123,10 +123,11 @@ func (r *Renderer) Draft(scope *Scope, t *Template, pipeline string) (*Draft, er
 	return &Draft{r, current, false}, nil
 }
 
-// SurelyLacks reports whether the data cannot have a key. YAML can also spell
-// one with an escape or as !!binary.
+// SurelyLacks reports whether the data cannot have a word as a key. YAML can
+// also spell one with escapes or as !!binary.
 func (d *Draft) SurelyLacks(key string) bool {
-	return d.lacksYAML && !strings.Contains(d.text.Text, key) && !strings.Contains(d.text.Text, `\`) && !strings.Contains(d.text.Text, "binary")
+	signs := []string{key, "binary", `\x`, `\u`, `\U`, "\\\n", "\\\r"}
+	return d.lacksYAML && !slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(d.text.Text, sign) })
 }
 
 // Finish returns the data. Warnings go to log.

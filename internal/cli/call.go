@@ -178,7 +178,8 @@ func outputStyle(c *minion.Context, flags *cli.Context, to *os.File, isRun, fail
 
 func show(c *minion.Context, flags *cli.Context, to *os.File, name string, result value.Value, retcode int) error {
 	runs := statemod.Orchestration(name, result)
-	format, options := outputStyle(c, flags, to, runs != nil || statemod.ReportsARun(name), retcode != exitOK)
+	isRun := runs != nil || statemod.ReportsARun(name)
+	format, options := outputStyle(c, flags, to, isRun, retcode != exitOK)
 	if flags.Bool("metadata") {
 		if result = withMetadata(c, result, retcode); format == "highstate" {
 			format = "nested"
@@ -186,6 +187,9 @@ func show(c *minion.Context, flags *cli.Context, to *os.File, name string, resul
 	}
 	if runs == nil || format != "highstate" {
 		runs = value.NewDict().Set("local", result)
+	}
+	if isRun && !flags.Bool("doc") {
+		return endOutput(to, output.WriteRuns(to, format, runs, options))
 	}
 	text, err := output.FormatAll(format, runs, options)
 	if flags.Bool("doc") {
@@ -203,9 +207,13 @@ func withMetadata(c *minion.Context, result value.Value, retcode int) *value.Dic
 		Set("id", c.Opts.Get("id")).Set("fun", c.Opts.Get("fun")).Set("fun_args", c.Opts.Get("arg"))
 }
 
-// printResult closes a file that is not standard output.
 func printResult(to *os.File, text []byte) error {
 	_, err := to.Write(text)
+	return endOutput(to, err)
+}
+
+// endOutput gets the error of the writing, and closes a file that is not standard output.
+func endOutput(to *os.File, err error) error {
 	if to != os.Stdout {
 		err = errors.Join(err, to.Close())
 	}

@@ -163,7 +163,7 @@ func (r *fleetReport) finish() error {
 		}
 		_, _ = os.Stderr.WriteString(diag.Printable(summary)) // The exit code says it too.
 	}
-	if err := errors.Join(r.err, printResult(r.to, nil)); err != nil && r.code == exitOK {
+	if err := errors.Join(r.err, endOutput(r.to, nil)); err != nil && r.code == exitOK {
 		return fmt.Errorf("cannot print the result: %w", err)
 	}
 	return &exitError{code: r.code}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"unicode"
@@ -52,7 +53,7 @@ func FormatAll(format string, all value.Value, options Options) ([]byte, error) 
 	switch format {
 	case "quiet":
 	case "json":
-		p.out, err = json.Append(make([]byte, 0, estimate(all)), all, jsonOptions(options.Indent))
+		p.out, err = json.Append(nil, all, jsonOptions(options.Indent))
 	case "yaml":
 		var text string
 		text, err = yaml.Dump(all, yamlOptions(options.Indent))
@@ -75,6 +76,19 @@ func FormatAll(format string, all value.Value, options Options) ([]byte, error) 
 		text = append(text, '\n')
 	}
 	return text, err
+}
+
+// WriteRuns prints what FormatAll returns, for the results of state runs. Those
+// are large and cannot fail to format, so their JSON is never held whole.
+func WriteRuns(to io.Writer, format string, all value.Value, options Options) error {
+	if format == "json" {
+		return json.Write(to, all, jsonOptions(options.Indent))
+	}
+	text, err := FormatAll(format, all, options)
+	if err == nil {
+		_, err = to.Write(text)
+	}
+	return err
 }
 
 // host prints in a format that has one part for each host.
@@ -106,14 +120,6 @@ func JSON(data value.Value) ([]byte, error) {
 func Changed(data value.Value) bool {
 	all, _ := results(data)
 	return slices.ContainsFunc(all, func(r result) bool { return r.changed() || r.pending() })
-}
-
-func estimate(all value.Value) int {
-	const bytesPerState = 600
-	hosts, _ := all.(*value.Dict)
-	_, result, _ := hosts.Only()
-	dict, _ := result.(*value.Dict)
-	return bytesPerState * (dict.Len() + 1)
 }
 
 func jsonOptions(indent *int) json.Options {

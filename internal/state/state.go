@@ -26,6 +26,7 @@ package state
 
 import (
 	"context"
+	"errors"
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
@@ -46,6 +47,10 @@ type Function struct {
 	// Verify looks for faults that the tree alone decides, such as a broken
 	// template, for "pinch check". It may be nil.
 	Verify func(*Context, call.Args) error
+	// Passive reports whether an argument lets the function do nothing but read,
+	// up to its first Change, whose error it must return. If all do, the engine
+	// may try it ahead of its turn. It may be nil.
+	Passive func(argument string, v value.Value) bool
 }
 
 // Declare makes a state function. The engine keeps the arguments that all
@@ -89,6 +94,8 @@ type Context struct {
 	// --strict returns an error. The engine does this itself unless the state
 	// collects "**kwargs".
 	Stray func(argument string) error
+	// OnTrial makes Change fail. See Function.Passive.
+	OnTrial bool
 }
 
 // Change is one step towards a state's goal.
@@ -109,11 +116,16 @@ type Change struct {
 // state could need.
 func NothingNew(*system.Forecast) {}
 
+var errOnTrial = errors.New("the state has work to do")
+
 // Change carries out a step, or in a dry run predicts it. A state may observe
 // again afterwards, and take more steps.
 func (c *Context) Change(step Change) (Result, error) {
 	if err := context.Cause(c.Host.Context); err != nil {
 		return Result{}, err
+	}
+	if c.OnTrial {
+		return Result{}, errOnTrial
 	}
 	forecast := c.Host.Forecast
 	if forecast == nil {

@@ -3,6 +3,7 @@ package json
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -36,25 +37,53 @@ func Dump(v value.Value, options Options) (string, error) {
 
 // Append adds v as JSON to out.
 func Append(out []byte, v value.Value, options Options) ([]byte, error) {
-	w := writer{Options: options, out: out}
+	w := newWriter(out, options)
+	err := w.write(v, 0)
+	return w.out, err
+}
+
+const pieceSize = 60 << 10
+
+// Write sends v as a line of JSON, in pieces that a pipe takes whole.
+func Write(to io.Writer, v value.Value, options Options) error {
+	w := newWriter(nil, options)
+	w.to = to
+	if err := w.write(v, 0); err != nil {
+		return err
+	}
+	_, err := to.Write(append(w.out, '\n'))
+	return err
+}
+
+func newWriter(out []byte, options Options) *writer {
+	w := &writer{Options: options, out: out}
 	if w.ItemSeparator == "" {
 		if w.ItemSeparator = ", "; w.Indent != nil {
 			w.ItemSeparator = ","
 		}
 	}
 	w.KeySeparator = cmp.Or(w.KeySeparator, ": ")
-	err := w.write(v, 0)
-	return w.out, err
+	return w
 }
 
 type writer struct {
 	Options
 	out []byte
+	// to, if set, takes out whenever that has grown to a piece.
+	to io.Writer
+	// margin is a line end, and the deepest indentation so far.
+	margin string
 }
 
 func (w *writer) write(v value.Value, depth int) error {
 	if depth > value.MaxDepth {
 		return value.ErrTooDeep
+	}
+	if w.to != nil && len(w.out) >= pieceSize {
+		if _, err := w.to.Write(w.out); err != nil {
+			return err
+		}
+		w.out = w.out[:0]
 	}
 	switch v := v.(type) {
 	case value.String:
@@ -151,12 +180,14 @@ func (w *writer) end(bracket byte, items, depth int) {
 }
 
 func (w *writer) newLine(depth int) {
-	if w.Indent != nil {
-		w.out = append(w.out, '\n')
-		for range depth {
-			w.out = append(w.out, *w.Indent...)
-		}
+	if w.Indent == nil {
+		return
 	}
+	width := 1 + depth*len(*w.Indent)
+	if width > len(w.margin) {
+		w.margin = "\n" + strings.Repeat(*w.Indent, depth)
+	}
+	w.out = append(w.out, w.margin[:width]...)
 }
 
 func (w *writer) quote(text string) {
@@ -164,7 +195,7 @@ func (w *writer) quote(text string) {
 	w.out = append(w.out, '"')
 	start := 0
 	for i := 0; i < len(text); {
-		if c := text[i]; c >= ' ' && c < 0x7f && c != '"' && c != '\\' {
+		if c := text[i]; c-'#' < 0x7f-'#' && c != '\\' || c == ' ' || c == '!' {
 			i++
 			continue
 		}
