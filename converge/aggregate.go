@@ -7,6 +7,14 @@ import (
 	"pinch/internal/value"
 )
 
+// aggregation follows a run, so that no state need look through all the later ones.
+type aggregation struct {
+	position map[*chunk]int
+	// started counts the entries of the report that ready takes into account.
+	started int
+	ready   []*chunk
+}
+
 // aggregates reports whether a state may share its work with others of its function.
 func (r *runner) aggregates(c *chunk) bool {
 	if c.function == nil || c.function.Absorb == nil || c.Args.Has("parallel") || c.absorbed || c.probe != nil {
@@ -29,21 +37,37 @@ func (r *runner) withAbsorbed(first *chunk) *chunk {
 	if !r.aggregates(first) {
 		return first
 	}
-	if r.aggregating == nil {
-		for _, n := range r.steps {
-			if r.aggregates(n.chunk) {
-				r.aggregating = append(r.aggregating, n.chunk)
-			}
-		}
-	}
 	whole := *first
 	whole.Args = first.Args.Clone()
-	for _, later := range r.aggregating {
-		if later.function == first.function && !later.absorbed && later.node.outcome == nil && isSureToRun(later.node) {
+	for _, later := range r.candidates() {
+		if later.function == first.function && isSureToRun(later.node) {
 			later.absorbed = first.function.Absorb(whole.Args, withoutEngineArguments(first), withoutEngineArguments(later))
 		}
 	}
 	return &whole
+}
+
+// candidates returns the states that may be merged and whose needs have all started, in the order of the run.
+func (r *runner) candidates() []*chunk {
+	a := &r.aggregation
+	if a.position == nil {
+		a.position = map[*chunk]int{}
+		for i, n := range r.steps {
+			if a.position[n.chunk], n.waiting = i, len(n.needs); n.waiting == 0 && r.aggregates(n.chunk) {
+				a.ready = append(a.ready, n.chunk)
+			}
+		}
+	}
+	for ; a.started < len(r.report); a.started++ {
+		for _, e := range r.report[a.started].chunk.node.neededBy {
+			if e.other.waiting--; e.other.waiting == 0 && r.aggregates(e.other.chunk) {
+				a.ready = append(a.ready, e.other.chunk)
+			}
+		}
+	}
+	a.ready = slices.DeleteFunc(a.ready, func(c *chunk) bool { return c.absorbed || c.node.outcome != nil })
+	slices.SortFunc(a.ready, func(x, y *chunk) int { return a.position[x] - a.position[y] })
+	return a.ready
 }
 
 func isSureToRun(n *node) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pinch/internal/diag"
@@ -38,12 +39,14 @@ func parseReference(entry value.Value) (reference, error) {
 	return reference{kind, string(name)}, nil
 }
 
-// index finds what a reference matches without a scan, unless it is a glob.
+// index finds what a reference matches without a scan, unless it starts with a wildcard.
 type index[T comparable] struct {
 	// entries are in order, so that matches are too. Those of one name form a chain.
 	entries []indexEntry[T]
 	chains  map[string]chain
 	globs   map[reference][]T
+	// byName holds the positions of the entries, sorted by name once a glob needs them.
+	byName []int
 }
 
 type indexEntry[T any] struct {
@@ -100,14 +103,30 @@ func (x *index[T]) find(ref reference) []T {
 	}
 	found, cached := x.globs[ref]
 	if !cached {
-		for _, e := range x.entries {
-			if ref.covers(e.kind) && (e.name == ref.name || glob.Match(ref.name, e.name)) {
+		for _, i := range x.startingWith(ref.name[:strings.IndexAny(ref.name, "*?[")]) {
+			if e := x.entries[i]; ref.covers(e.kind) && (e.name == ref.name || glob.Match(ref.name, e.name)) {
 				found = appendNew(found, e.thing)
 			}
 		}
 		x.globs[ref] = found
 	}
 	return found
+}
+
+// startingWith returns the positions of the entries whose names have a prefix, in order.
+func (x *index[T]) startingWith(prefix string) []int {
+	if len(x.byName) < len(x.entries) {
+		for i := len(x.byName); i < len(x.entries); i++ {
+			x.byName = append(x.byName, i)
+		}
+		slices.SortFunc(x.byName, func(a, b int) int { return strings.Compare(x.entries[a].name, x.entries[b].name) })
+	}
+	first, _ := slices.BinarySearchFunc(x.byName, prefix, func(i int, prefix string) int { return strings.Compare(x.entries[i].name, prefix) })
+	end := first
+	for end < len(x.byName) && strings.HasPrefix(x.entries[x.byName[end]].name, prefix) {
+		end++
+	}
+	return slices.Sorted(slices.Values(x.byName[first:end]))
 }
 
 // hint says what a reference that matches nothing may have meant.

@@ -23,8 +23,7 @@ type runner struct {
 	// report is in the order in which the states started.
 	report            Report
 	numbers, finished atomic.Int64
-	// aggregating holds the states that may be merged, once one has run.
-	aggregating []*chunk
+	aggregation       aggregation
 	// streak counts the passive states in a row that had nothing to do.
 	streak int
 
