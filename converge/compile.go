@@ -16,8 +16,8 @@ import (
 // firstAutoOrder is the order of the first state that names none.
 const firstAutoOrder = 10000
 
-// severalFiles is where a tree is large enough to prepare the heap for.
-const severalFiles = 3
+// A tree with this many entries in its top file, or states, is worth preparing the heap for.
+const manyRefs, manyStates = 12, 100
 
 // compiler gathers SLS files into a high state. It renders them one at a time,
 // in Salt's order, because templates can change data that later ones read.
@@ -66,6 +66,9 @@ func (k *compiler) visitAll(refs []Ref) {
 	for _, fault := range faults {
 		k.add(fault)
 	}
+	if len(refs) >= manyRefs {
+		heap.ExpectGrowth(c.Host.Context)
+	}
 	defer parseSLSAhead(c, refs)()
 	for _, wanted := range refs {
 		for _, ref := range k.expand(wanted) {
@@ -96,9 +99,7 @@ func (k *compiler) visit(ref Ref) {
 	if k.visited[key] || k.c.Host.Context.Err() != nil {
 		return
 	}
-	if k.visited[key] = true; len(k.visited) == severalFiles {
-		heap.ExpectGrowth(k.c.Host.Context)
-	}
+	k.visited[key] = true
 	k.add(k.c.Extensions.Use(k.c, ref.Env))
 	file, err := k.find(ref)
 	if err != nil {
@@ -171,7 +172,9 @@ func (h *High) addBlock(b *block) {
 		return
 	}
 	h.byID[b.id] = b
-	h.blocks = append(h.blocks, b)
+	if h.blocks = append(h.blocks, b); len(h.blocks) == manyStates {
+		heap.ExpectGrowth(h.c.Host.Context)
+	}
 }
 
 func (k *compiler) addExtends(ref Ref, data value.Value, at *place) {
