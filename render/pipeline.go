@@ -3,6 +3,7 @@ package render
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -39,11 +40,24 @@ func findStage(name string) (stage, error) {
 		return onText(name, textStage), nil
 	case "gpg", "age":
 		return decryptStage(name), nil
-	case "mako", "stateconf", "pyobjects", "pydsl", "wempy", "cheetah", "genshi", "nacl", "msgpack", "hjson", "json5", "dson", "aws_kms", "pass":
+	case "stateconf":
+		return stateconfStage, nil
+	case "mako", "pyobjects", "pydsl":
+		return nil, fmt.Errorf("Salt's '%s' renderer is out of pinch's scope for now", name)
+	case "wempy", "cheetah", "genshi", "nacl", "msgpack", "hjson", "json5", "dson", "aws_kms", "pass":
 		return nil, fmt.Errorf("pinch does not implement Salt's '%s' renderer", name)
 	}
-	known := []string{"jinja", "pongo2", "yaml", "yamlex", "json", "toml", "nix", "text", "gpg", "age", "py"}
-	return nil, diag.Errorf(diag.Pos{}, "unknown renderer '%s'", name).WithHint(diag.DidYouMean(name, known))
+	return nil, diag.Errorf(diag.Pos{}, "unknown renderer '%s'", name).WithHint(diag.DidYouMean(name, slices.Sorted(maps.Keys(Docs()))))
+}
+
+// Docs says what each renderer does, by its name.
+func Docs() map[string]string {
+	return map[string]string{
+		"jinja": "Renders a Jinja template.", "pongo2": "Renders a Django-style template.", "text": "Drops the '#!' line of a text.",
+		"yaml": "Reads YAML.", "yamlex": "Reads YAML, with the tags !aggregate and !reset.", "json": "Reads JSON.", "toml": "Reads TOML.",
+		"nix": "Evaluates Nix.", "py": "Calls run() in a Python file.", "gpg": "Decrypts OpenPGP messages.", "age": "Decrypts age messages.",
+		"stateconf": "Renders an SLS whose IDs and settings are its own.",
+	}
 }
 
 // Has reports whether a renderer is one of this package's.
@@ -106,21 +120,32 @@ func (r *Renderer) Draft(scope *Scope, t *Template, pipeline string) (*Draft, er
 	if named, ok := shebang(t.Source.Text); ok {
 		pipeline = named
 	}
-	current, all := product{text: t.Source}, steps(pipeline)
-	for i, step := range all {
+	all := steps(pipeline)
+	last := len(all) - 1
+	current, err := r.pipe(scope, t, product{text: t.Source}, all[:last])
+	name, _, _ := strings.Cut(strings.TrimSpace(all[last]), " ")
+	lacksYAML := name == "yaml" && current.text != nil && !scope.overrides(name)
+	if err == nil && !lacksYAML {
+		current, err = r.pipe(scope, t, current, all[last:])
+	}
+	if err != nil {
+		return nil, diag.At(t.Source.At(0), err)
+	}
+	return &Draft{r, current, lacksYAML}, nil
+}
+
+func (r *Renderer) pipe(scope *Scope, t *Template, current product, steps []string) (product, error) {
+	for _, step := range steps {
 		name, arguments, _ := strings.Cut(strings.TrimSpace(step), " ")
-		if i == len(all)-1 && name == "yaml" && current.text != nil && !scope.overrides(name) {
-			return &Draft{r, current, true}, nil
-		}
 		run, err := scope.stage(name)
 		if err == nil {
 			current, err = run(r, scope, t, current, strings.TrimSpace(arguments))
 		}
 		if err != nil {
-			return nil, diag.At(t.Source.At(0), err)
+			return current, err
 		}
 	}
-	return &Draft{r, current, false}, nil
+	return current, nil
 }
 
 // SurelyLacks reports whether the data cannot have a word as a key. YAML can

@@ -48,7 +48,7 @@ func TestPipelines(t *testing.T) {
 		{"#!pongo2|yaml\n{% include 'absent' %}", "fails: salt://absent was not found"},
 		{"#!pongo2|yaml\n{% include 'other/cycle.jinja' %}", "fails: includes itself"},
 		{"#!toml\na = 1\nb = \n", "fails: app/init.sls:3:5: TOML"},
-		{"#!mako|yaml\n", "fails: app/init.sls:1:1: pinch does not implement Salt's 'mako' renderer"},
+		{"#!mako|yaml\n", "fails: app/init.sls:1:1: Salt's 'mako' renderer is out of pinch's scope for now"},
 		{"#!jinja|yml\n", "fails: did you mean 'yaml'?"},
 		{"#!yaml|jinja\n", "fails: 'jinja' reads text"},
 		// An error in the rendered text leads back to what the user wrote.

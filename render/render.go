@@ -29,6 +29,8 @@ type Renderer struct {
 	keys      cache[keysKey, *secret.Keys]
 	nix       *nixsls.Pool
 	library   func() *jinja.Library
+	// extendedSettings holds, by ID, what files under stateconf have extended.
+	extendedSettings sync.Map
 	// OnSecret hears each text that is decrypted, so that output can mask it.
 	OnSecret func(text string)
 	// Limits may be replaced before the first use.
