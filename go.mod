@@ -23,9 +23,11 @@ require (
 	github.com/go-git/go-git/v5 v5.19.4
 	github.com/gomodule/redigo v1.9.3
 	github.com/jmespath-community/go-jmespath v1.1.1
+	github.com/moby/patternmatcher v0.6.1
 	github.com/ncruces/go-sqlite3 v0.38.0
 	github.com/ncruces/go-strftime v1.2.2
 	github.com/robfig/cron/v3 v3.0.1
+	github.com/youmark/pkcs8 v0.0.0-20240726163527-a2c0da244d78
 	golang.org/x/crypto v0.62.0
 	pgregory.net/rapid v1.3.0
 )

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -59,12 +58,24 @@ func lockPaths(rootDir string) []string {
 }
 
 // Running reports whether a run is under way. It does not try the lock, which could make a starting run fail.
-func Running(rootDir string) bool {
-	return slices.ContainsFunc(lockPaths(rootDir), func(path string) bool {
-		holder, _ := os.ReadFile(path)
-		pid, err := strconv.Atoi(strings.TrimSpace(string(holder)))
-		return err == nil && syscall.Kill(pid, 0) == nil
-	})
+func Running(rootDir string) bool { return holder(rootDir) != 0 }
+
+// OtherRun returns the ID of another process whose run is under way, or 0.
+func OtherRun(rootDir string) int {
+	if pid := holder(rootDir); pid != os.Getpid() {
+		return pid
+	}
+	return 0
+}
+
+func holder(rootDir string) int {
+	for _, path := range lockPaths(rootDir) {
+		written, _ := os.ReadFile(path)
+		if pid, err := strconv.Atoi(strings.TrimSpace(string(written))); err == nil && syscall.Kill(pid, 0) == nil {
+			return pid
+		}
+	}
+	return 0
 }
 
 func tryLock(rootDir string) (unlock func(), err error) {

@@ -22,6 +22,8 @@ func checkCommand() command {
 				toggleFlag("all", "check every SLS, not only the named ones or the top file's"),
 				textFlag("grains", "check for a host with the grains in `FILE`, YAML or JSON"),
 				textFlag("out", "print in `FORMAT`: text, json or github (the default in GitHub Actions)", "output"),
+				textFlag("out-file", "print to `FILE`", "output-file"),
+				toggleFlag("out-file-append", "add to the end of that file", "output-file-append"),
 				toggleFlag("no-color", "never print in colour", "no-colour"),
 				toggleFlag("force-color", "print in colour even to a pipe", "force-colour"),
 			}
@@ -46,12 +48,16 @@ func checkTree(flags *cli.Context) error {
 	if err := pretendGrains(c, flags); err != nil {
 		return err
 	}
+	to, err := openOutput(flags)
+	if err != nil {
+		return err
+	}
 	result, retcode, err := invokeAndClose(c, checkLine(flags), nil)
 	if err != nil {
 		return err
 	}
 	found, _ := result.(*value.Dict)
-	text := output.Findings(found, output.Options{Color: useColor(c, flags, os.Stdout)})
+	text := output.Findings(found, output.Options{Color: useColor(c, flags, to)})
 	switch format {
 	case "json":
 		text, err = output.JSON(found)
@@ -60,7 +66,7 @@ func checkTree(flags *cli.Context) error {
 		text = output.Annotations(found, cmp.Or(os.Getenv("GITHUB_WORKSPACE"), folder))
 	}
 	if err == nil {
-		err = printResult(os.Stdout, text)
+		err = printResult(to, text)
 	}
 	return cmp.Or(err, error(&exitError{code: retcode}))
 }

@@ -9,6 +9,7 @@ import (
 	apachemod "pinch/internal/modules/apache"
 	archivemod "pinch/internal/modules/archive"
 	cmdmod "pinch/internal/modules/cmd"
+	composermod "pinch/internal/modules/composer"
 	configmod "pinch/internal/modules/config"
 	cpmod "pinch/internal/modules/cp"
 	cronmod "pinch/internal/modules/cron"
@@ -17,6 +18,7 @@ import (
 	digmod "pinch/internal/modules/dig"
 	diskmod "pinch/internal/modules/disk"
 	dnsutilmod "pinch/internal/modules/dnsutil"
+	dockermod "pinch/internal/modules/docker"
 	environmod "pinch/internal/modules/environ"
 	eventmod "pinch/internal/modules/event"
 	filemod "pinch/internal/modules/file"
@@ -24,6 +26,7 @@ import (
 	firewalldmod "pinch/internal/modules/firewalld"
 	gemmod "pinch/internal/modules/gem"
 	gitmod "pinch/internal/modules/git"
+	gpgmod "pinch/internal/modules/gpg"
 	grainsmod "pinch/internal/modules/grains"
 	groupmod "pinch/internal/modules/group"
 	hashutilmod "pinch/internal/modules/hashutil"
@@ -39,9 +42,11 @@ import (
 	logrotatemod "pinch/internal/modules/logrotate"
 	matchmod "pinch/internal/modules/match"
 	minemod "pinch/internal/modules/mine"
+	minionmod "pinch/internal/modules/minion"
 	mountmod "pinch/internal/modules/mount"
 	mysqlmod "pinch/internal/modules/mysql"
 	networkmod "pinch/internal/modules/network"
+	nftablesmod "pinch/internal/modules/nftables"
 	npmmod "pinch/internal/modules/npm"
 	pillarmod "pinch/internal/modules/pillar"
 	pipmod "pinch/internal/modules/pip"
@@ -49,6 +54,7 @@ import (
 	postgresmod "pinch/internal/modules/postgres"
 	rabbitmqmod "pinch/internal/modules/rabbitmq"
 	randommod "pinch/internal/modules/random"
+	rsyncmod "pinch/internal/modules/rsync"
 	saltutilmod "pinch/internal/modules/saltutil"
 	saltversionmod "pinch/internal/modules/saltversion"
 	schedulemod "pinch/internal/modules/schedule"
@@ -66,6 +72,7 @@ import (
 	testmod "pinch/internal/modules/test"
 	timezonemod "pinch/internal/modules/timezone"
 	usermod "pinch/internal/modules/user"
+	x509mod "pinch/internal/modules/x509"
 	"pinch/internal/state"
 	"pinch/states/acl"
 	"pinch/states/alias"
@@ -115,6 +122,7 @@ import (
 	"pinch/states/service"
 	"pinch/states/sshauth"
 	"pinch/states/sshknownhosts"
+	"pinch/states/stateconf"
 	"pinch/states/supervisord"
 	"pinch/states/sysctl"
 	"pinch/states/test"
@@ -191,6 +199,7 @@ func stateModules() map[string]func() []*state.Function {
 		"service":             service.Functions,
 		"ssh_auth":            sshauth.Functions,
 		"ssh_known_hosts":     sshknownhosts.Functions,
+		"stateconf":           stateconf.Functions,
 		"supervisord":         supervisord.Functions,
 		"sysctl":              sysctl.Functions,
 		"test":                test.Functions,
@@ -210,6 +219,7 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"apache":       apachemod.Functions,
 		"archive":      archivemod.Functions,
 		"cmd":          cmdmod.Functions,
+		"composer":     composermod.Functions,
 		"config":       configmod.Functions,
 		"cp":           cpmod.Functions,
 		"cron":         cronmod.Functions,
@@ -218,6 +228,7 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"dig":          digmod.Functions,
 		"disk":         diskmod.Functions,
 		"dnsutil":      dnsutilmod.Functions,
+		"docker":       dockermod.Functions,
 		"environ":      environmod.Functions,
 		"event":        eventmod.Functions,
 		"file":         filemod.Functions,
@@ -225,6 +236,7 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"firewalld":    firewalldmod.Functions,
 		"gem":          gemmod.Functions,
 		"git":          gitmod.Functions,
+		"gpg":          gpgmod.Functions,
 		"grains":       grainsmod.Functions,
 		"group":        groupmod.Functions,
 		"hashutil":     hashutilmod.Functions,
@@ -240,9 +252,11 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"logrotate":    logrotatemod.Functions,
 		"match":        matchmod.Functions,
 		"mine":         minemod.Functions,
+		"minion":       minionmod.Functions,
 		"mount":        mountmod.Functions,
 		"mysql":        mysqlmod.Functions,
 		"network":      networkmod.Functions,
+		"nftables":     nftablesmod.Functions,
 		"npm":          npmmod.Functions,
 		"pillar":       pillarmod.Functions,
 		"pip":          pipmod.Functions,
@@ -250,6 +264,7 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"postgres":     postgresmod.Functions,
 		"rabbitmq":     rabbitmqmod.Functions,
 		"random":       randommod.Functions,
+		"rsync":        rsyncmod.Functions,
 		"salt_version": saltversionmod.Functions,
 		"saltutil":     saltutilmod.Functions,
 		"schedule":     schedulemod.Functions,
@@ -269,5 +284,6 @@ func executionModules(states *converge.Registry) map[string]func() []*minion.Fun
 		"user":         usermod.Functions,
 		"virtualenv":   pipmod.Virtualenv,
 		"webutil":      apachemod.Webutil,
+		"x509":         x509mod.Functions,
 	}
 }

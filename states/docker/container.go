@@ -21,7 +21,7 @@ func Container() []*state.Function {
 	}
 }
 
-func engine(c *state.Context) docker.Engine { return docker.Engine(c.Setting("docker.url", "")) }
+func engine(c *state.Context) docker.Engine { return docker.Configured(c.Setting) }
 
 type (
 	shutdownArgs struct {
@@ -47,19 +47,6 @@ func (a shutdownArgs) stop(e docker.Engine, id string) system.Action {
 	return e.Command(docker.Containers, id, fmt.Sprintf("stop?t=%d", *a.Timeout), nil)
 }
 
-// status gives "running", "paused", "stopped", or None for no container.
-func status(container *value.Dict) value.Value {
-	switch flags := container.Dict("State"); {
-	case container == nil:
-		return value.None
-	case value.Truth(flags.Get("Paused")):
-		return value.String("paused")
-	case value.Truth(flags.Get("Running")):
-		return value.String("running")
-	}
-	return value.String("stopped")
-}
-
 func stopped(c *state.Context, a *stoppedArgs) (state.Result, error) {
 	e, subject := engine(c), "All specified containers are "
 	if len(a.Containers) == 0 {
@@ -70,7 +57,7 @@ func stopped(c *state.Context, a *stoppedArgs) (state.Result, error) {
 	changes := value.NewDict()
 	for _, name := range a.Containers {
 		have, err := e.Inspect(c.Host, docker.Containers, name)
-		switch was := status(have); {
+		switch was := docker.Status(have); {
 		case err != nil:
 			return state.Result{}, err
 		case have == nil && a.ErrorOnAbsent:
@@ -96,7 +83,7 @@ func containerAbsent(c *state.Context, a *absentArgs) (state.Result, error) {
 	switch {
 	case have == nil:
 		return state.Done("Container '%s' does not exist", a.Name), err
-	case value.Str(status(have)) == "stopped":
+	case value.Str(docker.Status(have)) == "stopped":
 	case !a.Force:
 		// An earlier state of a dry run may stop it.
 		return state.Result{}, system.Missing("Container is running, set force to True to forcibly remove it")

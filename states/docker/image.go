@@ -14,22 +14,22 @@ import (
 // Image returns the docker_image states.
 func Image() []*state.Function {
 	return []*state.Function{
-		state.Declare("docker_image.present", "Pulls an image, or loads it from an archive.", imagePresent),
+		state.Declare("docker_image.present", "Pulls an image, builds it, or loads it from an archive.", imagePresent),
 		state.Declare("docker_image.absent", "Removes images.", imageAbsent),
 	}
 }
 
 type (
 	imageArgs struct {
-		Name  string           `arg:"name" doc:"The image."`
-		Tag   string           `arg:"tag=None" doc:"Its tag, if the name has none."`
-		Load  string           `arg:"load=None" doc:"The path or URL of an archive from 'docker save' that holds it."`
-		Force bool             `arg:"force=False" doc:"Pull or load it although it is there."`
-		_     call.Unsupported `arg:"build=None"`
-		_     call.Unsupported `arg:"dockerfile=None"`
-		_     call.Unsupported `arg:"sls=None"`
-		_     call.Ignored     `arg:"insecure_registry=False"`
-		_     call.Ignored     `arg:"client_timeout=60"`
+		Name  string `arg:"name" doc:"The image."`
+		Tag   string `arg:"tag=None" doc:"Its tag, if the name has none."`
+		Load  string `arg:"load=None" doc:"The path or URL of an archive from 'docker save' that holds it."`
+		Force bool   `arg:"force=False" doc:"Get it again although it is there."`
+		Build string `arg:"build=None" doc:"A folder on this host to build it of."`
+		docker.Recipe
+		_ call.Unsupported `arg:"sls=None"`
+		_ call.Ignored     `arg:"insecure_registry=False"`
+		_ call.Ignored     `arg:"client_timeout=60"`
 	}
 	imagesArgs struct {
 		Name   string   `arg:"name=None" doc:"The image."`
@@ -39,6 +39,9 @@ type (
 )
 
 func imagePresent(c *state.Context, a *imageArgs) (state.Result, error) {
+	if a.Build != "" && a.Load != "" {
+		return state.Result{}, call.BadArgument("build", "an image is either built or loaded")
+	}
 	e, image := engine(c), docker.Tagged(a.Name)
 	if a.Tag != "" && image != a.Name {
 		image = a.Name + ":" + a.Tag
@@ -48,6 +51,9 @@ func imagePresent(c *state.Context, a *imageArgs) (state.Result, error) {
 		return state.Done("Image %s already present", image), err
 	}
 	get, verb := e.Pull(image), "pulled"
+	if a.Build != "" {
+		get, verb = e.Build(a.Build, image, a.Recipe), "built"
+	}
 	if a.Load != "" {
 		archive, err := source.Fetch(c.Context, a.Load)
 		if err != nil {

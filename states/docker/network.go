@@ -58,7 +58,7 @@ type (
 		Pools       []*value.Dict    `arg:"ipam_pools=None" doc:"Several of subnet, gateway and iprange."`
 		Reconnect   bool             `arg:"reconnect=True" doc:"Connect the containers of a replaced network again."`
 		_           call.Unsupported `arg:"containers=None"`
-		_           call.Unsupported `arg:"skip_translate=None"`
+		_           call.Ignored     `arg:"skip_translate=None"`
 		_           call.Unsupported `arg:"ipam=None"`
 		_           call.Unsupported `arg:"ipam_driver=None"`
 		_           call.Unsupported `arg:"ipam_opts=None"`

@@ -21,12 +21,12 @@ type runningArgs struct {
 	Start       bool          `arg:"start=True" doc:"Start it."`
 	Networks    []value.Value `arg:"networks=None" doc:"Its only networks. Each is a name, or {name: [{aliases: ...}, {ipv4_address: ...}]}."`
 	shutdownArgs
-	_        call.Unsupported `arg:"skip_translate='None'"` // docker-formula renders its null as that text.
-	_        call.Ignored     `arg:"ignore_collisions=False"`
-	_        call.Ignored     `arg:"validate_ip_addrs=True"`
-	_        call.Ignored     `arg:"client_timeout=60"`
-	_        call.Ignored     `arg:"detach=None"`
-	Settings *value.Dict      `arg:"**kwargs" doc:"Its settings, such as command, environment, binds, port_bindings and restart_policy."`
+	_        call.Ignored `arg:"skip_translate=None"` // The forms that it admits differ from the others, so both are always read.
+	_        call.Ignored `arg:"ignore_collisions=False"`
+	_        call.Ignored `arg:"validate_ip_addrs=True"`
+	_        call.Ignored `arg:"client_timeout=60"`
+	_        call.Ignored `arg:"detach=None"`
+	Settings *value.Dict  `arg:"**kwargs" doc:"Its settings, such as command, environment, binds, port_bindings and restart_policy."`
 }
 
 // job is one call of running.
@@ -73,7 +73,7 @@ func running(c *state.Context, a *runningArgs) (_ state.Result, err error) {
 	if steps != nil {
 		changes.Set("container", value.NewDict().Set("Networks", j.endpoints))
 	}
-	if was := value.Str(status(j.have)); a.Start && was != "running" {
+	if was := value.Str(docker.Status(j.have)); a.Start && was != "running" {
 		steps = append(steps, j.engine.Command(docker.Containers, j.have.Text("Id"), map[string]string{"paused": "unpause", "stopped": "start"}[was], nil))
 		pending, done = "Container would be started", "State changed from '"+was+"' to 'running'"
 		changes.Set("state", state.OldNew(value.String(was), value.String("running")))
@@ -132,7 +132,7 @@ func (j *job) recreate(c *state.Context, changes *value.Dict, pending, did strin
 		}
 		result := state.Done("%s container '%s'", did, j.Name).With(changes.Set("container_id", ids.Set("added", value.String(id))))
 		if j.Start {
-			result.Add(state.Result{Changes: value.NewDict().Set("state", state.OldNew(status(j.have), value.String("running")))},
+			result.Add(state.Result{Changes: value.NewDict().Set("state", state.OldNew(docker.Status(j.have), value.String("running")))},
 				j.engine.Command(docker.Containers, id, "start", nil)(w))
 		}
 		return result, nil
@@ -141,7 +141,7 @@ func (j *job) recreate(c *state.Context, changes *value.Dict, pending, did strin
 
 // discard removes the old container once it has stopped. With auto_remove, the daemon is already at it.
 func (j *job) discard(id string) system.Action {
-	if !value.Truth(j.have.Dict("HostConfig").Get("AutoRemove")) || value.Str(status(j.have)) == "stopped" {
+	if !value.Truth(j.have.Dict("HostConfig").Get("AutoRemove")) || value.Str(docker.Status(j.have)) == "stopped" {
 		return j.engine.Remove(docker.Containers, id, false)
 	}
 	return func(w system.Writer) error {

@@ -55,7 +55,8 @@ func (a *presentArgs) importFrom(w system.Writer, keys, id string) error {
 	if key == "" || err != nil {
 		return cmp.Or(err, fmt.Errorf("the key %s is not among those given", id))
 	}
-	return a.Import(key)(w)
+	_, _, err = a.Import(w, key)
+	return err
 }
 
 // fetch tries each place that may have the key.
@@ -93,10 +94,9 @@ func present(c *state.Context, a *presentArgs) (result state.Result, _ error) {
 }
 
 func (a *presentArgs) ensure(c *state.Context, id string) (result state.Result, err error) {
-	const letters = "  qnmfu" // By gpg's number for the level.
-	level := map[string]int{"unknown": 2, "not_trusted": 3, "marginally": 4, "fully": 5, "ultimately": 6}[a.Trust]
-	if level == 0 && a.Trust != "" {
-		return result, call.BadArgument("trust", "'%s' is no level of trust", a.Trust)
+	var level gnupg.Trust
+	if err := level.Unpack(value.String(a.Trust)); err != nil && a.Trust != "" {
+		return result, call.BadArgument("trust", "%v", err)
 	}
 	key, err := a.Find(c.Host, id)
 	if err != nil {
@@ -116,10 +116,10 @@ func (a *presentArgs) ensure(c *state.Context, id string) (result state.Result, 
 		changes.Set("added", value.True)
 	}
 	switch {
-	case level == 0, result.Status == state.Failed:
-	case key != nil && strings.ReplaceAll(key.Trust, "-", "q") == letters[level:level+1]:
+	case level == "", result.Status == state.Failed:
+	case key != nil && key.Trust == level:
 		result.Add(state.Done("GPG Public Key %s already in correct trust state", id), nil)
-	case result.Add(c.Act(func(w system.Writer) error { return a.Keychain.Trust(key, level)(w) },
+	case result.Add(c.Act(func(w system.Writer) error { return a.SetTrust(key, level)(w) },
 		state.Done("Would have set trust level for %s to %s", id, a.Trust), state.Done("Set trust level for %s to %s", id, a.Trust))):
 		changes.Set("trust", value.String(a.Trust))
 	}

@@ -7,15 +7,8 @@ import (
 	"pinch/internal/value"
 )
 
-// declare makes a state whose arguments embed a mysql.Server.
-func declare[A any, P interface {
-	*A
-	Configure(func(name, given string) string)
-}](name, doc string, run func(*state.Context, *A) (state.Result, error)) *state.Function {
-	return state.Declare(name, doc, func(c *state.Context, a *A) (state.Result, error) {
-		P(a).Configure(c.Setting)
-		return run(c, a)
-	})
+func declare[A mysql.Connecting](name, doc string, run func(*state.Context, A) (state.Result, error)) *state.Function {
+	return state.Declare(name, doc, mysql.Configured(run))
 }
 
 // User returns the mysql_user states.

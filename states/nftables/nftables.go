@@ -3,7 +3,6 @@ package nftables
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"pinch/internal/call"
@@ -39,9 +38,7 @@ type (
 	}
 	newChainArgs struct {
 		tableArgs
-		Type     string `arg:"table_type=None" doc:"For a base chain: filter, nat or route."`
-		Hook     string `arg:"hook=None" doc:"Its hook, such as input."`
-		Priority string `arg:"priority=None" doc:"Its priority."`
+		nftables.Base
 	}
 	chainArgs struct {
 		tableArgs
@@ -103,11 +100,7 @@ func chainPresent(c *state.Context, a *newChainArgs) (state.Result, error) {
 	if err = cmp.Or(err, nftables.Words(a.Type, a.Hook, a.Priority)); err != nil || lines != nil {
 		return state.Done("nftables %s chain is already exist in %s table for %s", a.Name, a.Table, a.Family), err
 	}
-	base := ""
-	if a.Type+a.Hook+a.Priority != "" {
-		base = fmt.Sprintf("{ type %s hook %s priority %s; }", a.Type, a.Hook, a.Priority)
-	}
-	return c.Act(a.place(a.Name).Do("add chain", base), state.Done("nftables chain %s would be created in table %s for family %s", a.Name, a.Table, a.Family),
+	return c.Act(a.place(a.Name).AddChain(a.Base), state.Done("nftables chain %s would be created in table %s for family %s", a.Name, a.Table, a.Family),
 		a.changed("nftables %s chain in %s table create success for %s", a.Name, a.Table, a.Family))
 }
 
@@ -148,12 +141,11 @@ func ruleState(verb string) func(*state.Context, *ruleArgs) (state.Result, error
 
 func setPolicy(c *state.Context, a *policyArgs) (state.Result, error) {
 	const subject = "nftables default policy for chain %s on table %s for %s %s to %s"
-	policy := "policy " + strings.ToLower(a.Policy) + ";"
 	lines, err := a.place(a.Chain).List(c.Host)
-	if err = cmp.Or(err, nftables.Words(a.Policy)); err != nil || strings.Contains(strings.Join(lines, "\n"), policy) {
+	if err = cmp.Or(err, nftables.Words(a.Policy)); err != nil || strings.EqualFold(nftables.Policy(lines), a.Policy) {
 		return state.Done(subject, a.Chain, a.Table, a.Family, "already set", a.Policy), err
 	}
-	return c.Act(a.saving(a.place(a.Chain).Do("add chain", "{ "+policy+" }")), state.Done(subject, a.Chain, a.Table, a.Family, "needs to be set", a.Policy),
+	return c.Act(a.saving(a.place(a.Chain).SetPolicy(a.Policy)), state.Done(subject, a.Chain, a.Table, a.Family, "needs to be set", a.Policy),
 		a.changed("Set default policy for %s to %s family %s", a.Chain, a.Policy, a.Family))
 }
 

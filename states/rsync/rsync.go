@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"pinch/internal/call"
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/program"
+	"pinch/internal/system/rsync"
 	"pinch/internal/value"
 )
 
@@ -20,23 +20,12 @@ func Functions() []*state.Function {
 }
 
 type args struct {
-	Name         string   `arg:"name" doc:"The destination."`
-	Source       string   `arg:"source" doc:"The source, as rsync spells it."`
-	Delete       bool     `arg:"delete=False" doc:"Delete what the source does not have."`
-	Force        bool     `arg:"force=False" doc:"Replace a folder that is not empty, and accept a missing destination."`
-	Update       bool     `arg:"update=False" doc:"Keep files that are newer."`
-	PasswordFile string   `arg:"passwordfile=None" doc:"A file with the password of an rsync daemon."`
-	Exclude      []string `arg:"exclude=None" doc:"Patterns to leave out."`
-	ExcludeFrom  string   `arg:"excludefrom=None" doc:"A file of such patterns."`
-	Prepare      bool     `arg:"prepare=False" doc:"Create the destination."`
-	DryRun       bool     `arg:"dryrun=False" doc:"Only report."`
-	More         []string `arg:"additional_opts=None" doc:"More options for rsync."`
-}
-
-func (a *args) rsync(more ...string) program.Program {
-	options := program.Options{"--archive", "--compress"}.Switch("--delete", a.Delete).Switch("--force", a.Force).Switch("--update", a.Update).
-		Value("--password-file", a.PasswordFile).Value("--exclude", a.Exclude...).Value("--exclude-from", a.ExcludeFrom)
-	return program.New("rsync", "rsync", slices.Concat(options, a.More, more, []string{"--out-format=%i %o %n", "--", a.Source, a.Name})...)
+	Name   string `arg:"name" doc:"The destination."`
+	Source string `arg:"source" doc:"The source, as rsync spells it."`
+	rsync.Options
+	Prepare bool     `arg:"prepare=False" doc:"Create the destination."`
+	DryRun  bool     `arg:"dryrun=False" doc:"Only report."`
+	More    []string `arg:"additional_opts=None" doc:"More options for rsync."`
 }
 
 // changes reads rsync's output. It gives nil for none.
@@ -62,15 +51,18 @@ func changes(output string) *value.Dict {
 
 func synchronized(c *state.Context, a *args) (state.Result, error) {
 	pending, exists := state.Result{Status: state.Pending, Comment: a.Name + " is set to be synchronized"}, files.Exists(c.Host, a.Name)
+	more := append(a.More, "--out-format=%i %o %n")
+	copying, err := a.Copy(a.Source, a.Name, more...)
+	trial, _ := a.Copy(a.Source, a.Name, append(more, "--dry-run")...)
 	switch {
-	case strings.HasPrefix(a.Source, "salt://"):
-		return state.Result{}, call.BadArgument("source", "pinch does not implement a salt:// source for rsync; use file.recurse")
+	case err != nil:
+		return state.Result{}, err
 	case !exists && !a.Force && !a.Prepare:
 		return state.Result{}, system.Missing("Destination directory %s was not found.", a.Name)
 	case strings.HasPrefix(a.Source, "/") && !strings.ContainsAny(a.Source, "*?[") && !files.Exists(c.Host, a.Source):
 		return state.Result{}, system.Missing("The source %s was not found.", a.Source)
 	case exists:
-		output, err := a.rsync("--dry-run").Output(c.Host)
+		output, err := trial.Output(c.Host)
 		if pending.Changes = changes(output); err != nil || !pending.Changed() {
 			return state.Done("%s is already synchronized", a.Name), err
 		}
@@ -84,7 +76,7 @@ func synchronized(c *state.Context, a *args) (state.Result, error) {
 				return state.Result{}, err
 			}
 		}
-		result, err := a.rsync().Run(w)
+		result, err := copying.Run(w)
 		return state.Done("%s has been synchronized", a.Name).With(changes(result.Stdout)), err
 	}})
 }

@@ -3,11 +3,10 @@ package x509
 
 import (
 	"cmp"
-	"encoding/pem"
-	"strings"
 
 	"pinch/internal/call"
 	"pinch/internal/state"
+	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/pki"
 	"pinch/internal/value"
@@ -41,14 +40,19 @@ type (
 	}
 	keyArgs struct {
 		fileArgs
-		Algorithm string           `arg:"algo='rsa'" doc:"rsa, ec or ed25519."`
-		Size      int              `arg:"keysize=None" doc:"Its bits: by default 2048 for rsa, and 256 for ec."`
-		Bits      int              `arg:"bits=None" doc:"An older name for keysize."`
-		New       bool             `arg:"new=False" doc:"Make a new key on every run; for use with prereq."`
-		Overwrite bool             `arg:"overwrite=False" doc:"Replace a file that holds no readable key."`
-		_         call.Unsupported `arg:"passphrase=None"`
-		_         call.Ignored     `arg:"cipher=None"`
-		_         call.Ignored     `arg:"verbose=None"`
+		pki.NewKey
+		New       bool         `arg:"new=False" doc:"Make a new key on every run; for use with prereq."`
+		Overwrite bool         `arg:"overwrite=False" doc:"Replace a file that holds no readable key."`
+		_         call.Ignored `arg:"cipher=None"`
+		_         call.Ignored `arg:"verbose=None"`
+	}
+	requestArgs struct {
+		fileArgs
+		pki.Request
+	}
+	certificateArgs struct {
+		fileArgs
+		pki.Certificate
 	}
 	pemArgs struct {
 		fileArgs
@@ -96,44 +100,59 @@ func (a *fileArgs) because(reason string) *value.Dict {
 }
 
 func privateKey(c *state.Context, a *keyArgs) (state.Result, error) {
-	want := pki.KeyKind{Algorithm: a.Algorithm, Size: cmp.Or(a.Size, a.Bits, map[string]int{"rsa": 2048, "ec": 256}[a.Algorithm])}
+	c.Secrets.Add(a.Passphrase)
 	if value.IsNone(a.Mode) {
 		a.Mode = value.String("0400")
 	}
-	reasons := value.NewDict()
-	switch key, err := pki.LoadKey(c.Host, a.Name); {
+	want, reasons, generate := a.Kind(), value.NewDict(), a.Generate
+	switch key, err := pki.LoadKey(c.Host, a.Name, a.Passphrase); {
 	case !files.Exists(c.Host, a.Name), err != nil && a.Overwrite && !a.New:
 		reasons = a.because("created")
 	case a.New:
 		reasons = a.because("replaced")
 	case err != nil:
 		return state.Fail("%v. Only with 'overwrite: True' is it replaced.", err), nil
-	case pki.KindOf(key).Algorithm != want.Algorithm:
+	case pki.KindOf(key.Public()).Algorithm != want.Algorithm:
 		reasons.Set("algo", value.String(want.Algorithm))
-	case pki.KindOf(key) != want:
+	case pki.KindOf(key.Public()) != want:
 		reasons.Set("keysize", value.Int(want.Size))
+	case a.Passphrase != "" && !key.Encrypted:
+		reasons, generate = reasons.Set("passphrase", value.True), func() (string, error) { return a.Encode(key.Signer) }
 	}
-	return a.keep(c, "private key", reasons, want.Generate)
+	return a.keep(c, "private key", reasons, generate)
 }
 
-func pemManaged(c *state.Context, a *pemArgs) (state.Result, error) {
-	text, err := pki.Text(c.Host, a.Text)
+func request(c *state.Context, a *requestArgs) (state.Result, error) {
+	c.Secrets.Add(a.Passphrase)
+	return a.keepSigned(c, "certificate signing request", a.Prepare)
+}
+
+func certificate(c *state.Context, a *certificateArgs) (state.Result, error) {
+	c.Secrets.Add(a.Passphrase)
+	c.Secrets.Add(a.SigningPassphrase)
+	return a.keepSigned(c, "certificate", a.Prepare)
+}
+
+// keepSigned replaces a file that cannot be read, but never gives up a private key.
+func (a *fileArgs) keepSigned(c *state.Context, noun string, prepare func(*system.Host) (pki.Draft, error)) (state.Result, error) {
+	draft, err := prepare(c.Host)
 	if err != nil {
 		return state.Result{}, err
 	}
-	// Text that came through a template has often lost its line breaks.
-	pieces := strings.Split(strings.ReplaceAll(text, `\n`, "\n"), "-----")
-	var content []byte
-	for i := 1; i+2 < len(pieces); i += 4 {
-		block, _ := pem.Decode([]byte("-----" + pieces[i] + "-----\n" + strings.TrimSpace(pieces[i+1]) + "\n-----" + pieces[i+2] + "-----\n"))
-		if block == nil {
-			content = nil
-			break
-		}
-		content = append(content, pem.EncodeToMemory(block)...)
+	if pki.HoldsKey(c.Host, a.Name) {
+		return state.Fail("%s holds a private key, which would be lost", a.Name), nil
 	}
-	if content == nil {
-		return state.Result{}, call.BadArgument("text", "the text is not valid PEM")
+	reasons := a.because("created")
+	if files.Exists(c.Host, a.Name) {
+		reasons = cmp.Or(draft.Differences(c.Host, a.Name), a.because("replaced"))
 	}
-	return a.write(c, string(content))
+	return a.keep(c, noun, reasons, draft.Sign)
+}
+
+func pemManaged(c *state.Context, a *pemArgs) (state.Result, error) {
+	text, err := pki.Tidy(c.Host, a.Text)
+	if err != nil {
+		return state.Result{}, err
+	}
+	return a.write(c, text)
 }

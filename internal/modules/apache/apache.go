@@ -8,6 +8,7 @@ import (
 	"pinch/internal/minion"
 	"pinch/internal/system"
 	"pinch/internal/system/apache"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -29,6 +30,12 @@ type (
 	}
 	confArgs struct {
 		Name string `arg:"conf" doc:"The file of settings."`
+	}
+	userArgs struct {
+		File  string `arg:"pwfile" doc:"The file."`
+		User  string `arg:"user" doc:"The user."`
+		Runas string `arg:"runas=None" doc:"Who runs htpasswd."`
+		Whole bool   `arg:"all_results=False" doc:"Give what cmd.run_all does."`
 	}
 	passwordArgs struct {
 		File     string `arg:"pwfile" doc:"The file."`
@@ -65,6 +72,15 @@ func Webutil() []*minion.Function {
 			return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
 				result, err := a.file().Set(w, a.User, a.Password)
 				return result.Dict(), err
+			})
+		}),
+		call.Declare("webutil.userdel", "Removes a user from such a file, and gives the lines that htpasswd printed.", func(c *minion.Context, a *userArgs) (value.Value, error) {
+			return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
+				result, err := apache.Passwords{Path: a.File, Runas: a.Runas}.Delete(w, a.User)
+				if a.Whole {
+					return result.Dict(), err
+				}
+				return value.StringList(program.Lines(result.Stderr)...), err
 			})
 		}),
 		call.Declare("webutil.verify", "Tells whether a user has a password.", func(c *minion.Context, a *passwordArgs) (value.Value, error) {

@@ -4,7 +4,6 @@ package cmd
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"strings"
 
 	"pinch/internal/call"
@@ -12,7 +11,6 @@ import (
 	"pinch/internal/shell"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
-	"pinch/internal/system/process"
 	"pinch/internal/value"
 )
 
@@ -49,6 +47,9 @@ func Functions() []*minion.Function {
 		call.Declare("cmd.which_bin", "Returns the path of the first of some programs that exists, or None.", whichBin),
 		call.Declare("cmd.has_exec", "Reports whether a program exists.", hasExec),
 		call.Declare("cmd.shells", "Lists the shells in /etc/shells.", shells),
+		call.Declare("cmd.shell_info", "Tells whether a shell is installed, and its version.", shellInfo),
+		call.Declare("cmd.tty", "Writes a text to a terminal.", tty),
+		call.Declare("cmd.run_chroot", "Runs a command with a folder as its root, with `unshare` and `chroot`. Returns what `cmd.run_all` does.", runChroot),
 	}
 }
 
@@ -115,40 +116,4 @@ type codeArgs struct {
 
 func (v view) code(c *minion.Context, a *codeArgs) (value.Value, error) {
 	return v.runScript(c, &a.Options, shell.Script{Content: files.Text(string(a.Code)), Interpreter: a.Interpreter, Args: a.Args})
-}
-
-type programArgs struct {
-	Program shell.Line `arg:"cmd" doc:"The program's name."`
-}
-
-func which(c *minion.Context, a *programArgs) (value.Value, error) {
-	return whichBin(c, &programsArgs{[]string{a.Program.Text}})
-}
-
-func hasExec(_ *minion.Context, a *programArgs) (value.Value, error) {
-	return value.Bool(process.Which(a.Program.Text) != ""), nil
-}
-
-type programsArgs struct {
-	Programs []string `arg:"cmds" doc:"The programs' names."`
-}
-
-func whichBin(_ *minion.Context, a *programsArgs) (value.Value, error) {
-	for _, program := range a.Programs {
-		if path := process.Which(program); path != "" {
-			return value.String(path), nil
-		}
-	}
-	return value.None, nil
-}
-
-func shells(*minion.Context, *call.NoArgs) (value.Value, error) {
-	text, err := os.ReadFile("/etc/shells")
-	found := value.NewList()
-	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			found.Append(value.String(line))
-		}
-	}
-	return found, err
 }

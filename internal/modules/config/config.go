@@ -31,12 +31,27 @@ func Functions() []*minion.Function {
 	}
 }
 
-type omissions struct {
-	Opts   bool `arg:"omit_opts=False" doc:"Skip the configuration."`
-	Pillar bool `arg:"omit_pillar=False" doc:"Skip the pillar."`
-	Master bool `arg:"omit_master=False" doc:"Skip the pillar's key 'master'."`
-	Grains bool `arg:"omit_grains=False" doc:"Skip the grains."`
-}
+// Each function takes these in an order of its own.
+type (
+	omitOpts struct {
+		Opts bool `arg:"omit_opts=False" doc:"Skip the configuration."`
+	}
+	omitPillar struct {
+		Pillar bool `arg:"omit_pillar=False" doc:"Skip the pillar."`
+	}
+	omitMaster struct {
+		Master bool `arg:"omit_master=False" doc:"Skip the pillar's key 'master'."`
+	}
+	omitGrains struct {
+		Grains bool `arg:"omit_grains=False" doc:"Skip the grains."`
+	}
+	omissions struct {
+		omitOpts
+		omitPillar
+		omitMaster
+		omitGrains
+	}
+)
 
 // layers returns the places to look, the strongest first.
 func (omit omissions) layers(c *minion.Context) ([]*value.Dict, error) {
@@ -98,16 +113,20 @@ func (a *getArgs) merged(layers []*value.Dict) *value.Dict {
 type optionArgs struct {
 	Name    string      `arg:"value" doc:"The setting's name."`
 	Default value.Value `arg:"default=None" doc:"What to return if it is not set. By default an empty text."`
-	omissions
+	omitOpts
+	omitGrains
+	omitPillar
+	omitMaster
 	OmitAll  bool `arg:"omit_all=False" doc:"Skip all four."`
 	Wildcard bool `arg:"wildcard=False" doc:"The name is a glob; return all that match."`
 }
 
 func option(c *minion.Context, a *optionArgs) (value.Value, error) {
+	omit := omissions{a.omitOpts, a.omitPillar, a.omitMaster, a.omitGrains}
 	if a.OmitAll {
-		a.omissions = omissions{true, true, true, true}
+		omit = omissions{omitOpts{true}, omitPillar{true}, omitMaster{true}, omitGrains{true}}
 	}
-	layers, err := a.layers(c)
+	layers, err := omit.layers(c)
 	matches := value.NewDict()
 	for _, layer := range slices.Backward(layers) {
 		for key := range layer.Iterate() {
@@ -128,12 +147,14 @@ func option(c *minion.Context, a *optionArgs) (value.Value, error) {
 type mergeArgs struct {
 	Name    string      `arg:"value" doc:"The setting's name."`
 	Default value.Value `arg:"default=''" doc:"What to return if it is not set."`
-	omissions
+	omitOpts
+	omitMaster
+	omitPillar
+	_ call.Ignored `arg:"omit_grains=False"`
 }
 
 func merge(c *minion.Context, a *mergeArgs) (value.Value, error) {
-	a.Grains = true
-	layers, err := a.layers(c)
+	layers, err := omissions{a.omitOpts, a.omitPillar, a.omitMaster, omitGrains{true}}.layers(c)
 	var all value.Value
 	for _, layer := range layers {
 		more := layer.Get(a.Name)
@@ -160,7 +181,7 @@ type prefixArgs struct {
 }
 
 func dotVals(c *minion.Context, a *prefixArgs) (value.Value, error) {
-	return option(c, &optionArgs{Name: a.Prefix + ".*", Wildcard: true, omissions: omissions{Pillar: true, Grains: true}})
+	return option(c, &optionArgs{Name: a.Prefix + ".*", Wildcard: true, omitPillar: omitPillar{true}, omitGrains: omitGrains{true}})
 }
 
 type backupArgs struct {

@@ -41,8 +41,21 @@ func Functions() []*minion.Function {
 		call.Declare("cp.list_master_symlinks", "Returns the fileserver's symlinks with their targets.", listSymlinks),
 		call.Declare("cp.list_minion", "Lists the files in the cache.", listMinion),
 		call.Declare("cp.list_states", "Lists the SLS names of an environment.", listStates),
+		call.Declare("cp.push", "Returns False for a file that is not there, and else fails: there is no master to take it.", push),
+		call.Declare("cp.push_dir", "Is `cp.push`, for a folder.", push),
 		call.Declare("cp.stat_file", "Returns the mode of a source.", statFile),
 	}
+}
+
+func push(c *minion.Context, a *struct {
+	pathArgs
+	_ call.Strays `arg:"**kwargs"`
+},
+) (value.Value, error) {
+	if !files.Exists(c.Host, a.Path) {
+		return value.False, nil
+	}
+	return nil, errors.New("there is no master to send " + a.Path + " to; a masterless Salt fails here too")
 }
 
 type envArgs struct {

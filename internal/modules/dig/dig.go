@@ -16,9 +16,11 @@ import (
 )
 
 // Functions returns the module.
-func Functions() []*minion.Function { return Under("dig") }
+func Functions() []*minion.Function {
+	return append(Under("dig"), call.Declare("dig.check_ip", "Reports whether a text is an IP address or network.", checkIP))
+}
 
-// Under returns the functions as part of a module of another name.
+// Under returns the look-ups as part of a module of another name.
 func Under(module string) []*minion.Function {
 	lookups := []*minion.Function{
 		call.Declare(module+".A", "Lists a name's IPv4 addresses.", addresses("ip4")),
@@ -30,7 +32,7 @@ func Under(module string) []*minion.Function {
 		call.Declare(module+".MX", "Lists a domain's mail servers, each after its priority.", mailServers),
 		call.Declare(module+".SPF", "Lists the addresses and networks in a domain's SPF record.", senders),
 	}
-	functions := []*minion.Function{call.Declare(module+".check_ip", "Reports whether a text is an IP address or network.", checkIP)}
+	var functions []*minion.Function
 	for _, lookup := range lookups {
 		functions = append(functions, lookup, lookup.Alias(strings.ToLower(lookup.Name)))
 	}

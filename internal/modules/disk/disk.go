@@ -1,4 +1,4 @@
-// Package disk holds the functions that tell how full the file systems are.
+// Package disk holds the functions that tell how full the file systems are, and what is on a device.
 package disk
 
 import (
@@ -12,11 +12,11 @@ import (
 
 // Functions returns the module.
 func Functions() []*minion.Function {
-	return []*minion.Function{
+	return append(devices(),
 		call.Declare("disk.usage", "Returns the use of each file system's space, as `df` gives it.", usage),
 		call.Declare("disk.inodeusage", "Returns the use of each file system's inodes, as `df` gives it.", inodes),
 		call.Declare("disk.percent", "Returns how full one file system is, or each.", percent),
-	}
+	)
 }
 
 // df returns five named columns for each mount point.

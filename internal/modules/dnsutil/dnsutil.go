@@ -1,13 +1,15 @@
-// Package dnsutil holds the functions for hosts files and zone serials, and
+// Package dnsutil holds the functions for hosts files and zones, and
 // those of dig under its own name.
 package dnsutil
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"pinch/internal/call"
 	"pinch/internal/grains"
+	"pinch/internal/ipmath"
 	"pinch/internal/minion"
 	"pinch/internal/modules/dig"
 	"pinch/internal/system"
@@ -21,7 +23,25 @@ func Functions() []*minion.Function {
 	return append(dig.Under("dnsutil"),
 		call.Declare("dnsutil.parse_hosts", "Returns the names of each address in a hosts file.", parseHosts),
 		call.Declare("dnsutil.serial", "Returns a zone's serial number, which a grain keeps.", serial),
+		call.Declare("dnsutil.parse_zone", "Returns the settings and the records of a zone file.", parseZone),
+		call.Declare("dnsutil.check_ip", "Reports whether a text is an IP address or network.", func(_ *minion.Context, a *addressArgs) (value.Value, error) {
+			_, malformed := ipmath.ParseInterface(value.Str(a.Address))
+			return value.Bool(malformed == nil), nil
+		}),
 	)
+}
+
+type addressArgs struct {
+	Address value.Value `arg:"ip_addr" doc:"The text."`
+}
+
+// textOf returns text, or with none what a file holds.
+func textOf(c *minion.Context, path, text string) (string, error) {
+	if text != "" {
+		return text, nil
+	}
+	data, err := files.ReadFile(c.Host, path)
+	return strings.TrimPrefix(string(data), "\ufeff"), err
 }
 
 type hostsArgs struct {
@@ -30,18 +50,12 @@ type hostsArgs struct {
 }
 
 func parseHosts(c *minion.Context, a *hostsArgs) (value.Value, error) {
-	if a.Text == "" {
-		data, err := files.ReadFile(c.Host, a.Path)
-		if err != nil {
-			return nil, err
-		}
-		a.Text = string(data)
-	}
+	text, err := textOf(c, a.Path, a.Text)
 	names := value.NewDict()
-	for _, entry := range network.ParseHosts(a.Text) {
+	for _, entry := range network.ParseHosts(text) {
 		names.Set(entry.Address, value.StringList(append(value.Strings(names.Get(entry.Address)), entry.Names...)...))
 	}
-	return names, nil
+	return names, err
 }
 
 type serialArgs struct {

@@ -19,6 +19,8 @@ func Functions() []*minion.Function {
 		call.Declare("match.filter_by", "Returns the first entry of a table whose key, a target, matches.", filterBy),
 		call.Declare("match.search_by", "Returns the keys of a table whose lists hold a target that matches, or None.", searchBy),
 		call.Declare("match.ifelse", "Takes pairs of a target and a value, then a default, and returns the first value whose target matches.", ifelse),
+		call.Declare("match.data", "Returns False, as in Salt, where it asks a function that no longer exists.",
+			func(*minion.Context, *dataArgs) (value.Value, error) { return value.False, nil }),
 	}
 	for _, kind := range []string{"compound", "glob", "list", "pcre", "ipcidr"} {
 		functions = append(functions, call.Declare("match."+kind, "Reports whether the host matches a target of the kind "+kind+".",

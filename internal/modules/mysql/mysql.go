@@ -65,15 +65,8 @@ func Functions() []*minion.Function {
 	)
 }
 
-// declare makes a function whose arguments embed a mysql.Server.
-func declare[A any, P interface {
-	*A
-	Configure(func(name, given string) string)
-}](name, doc string, run func(*minion.Context, *A) (value.Value, error)) *minion.Function {
-	return call.Declare(name, doc, func(c *minion.Context, a *A) (value.Value, error) {
-		P(a).Configure(c.Setting)
-		return run(c, a)
-	})
+func declare[A mysql.Connecting](name, doc string, run func(*minion.Context, A) (value.Value, error)) *minion.Function {
+	return call.Declare(name, doc, mysql.Configured(run))
 }
 
 type (

@@ -27,6 +27,9 @@ func arithmetic() []*minion.Function {
 		call.Declare("network.calc_net", "Returns the network of an address and a mask.", calculate),
 		call.Declare("network.convert_cidr", "Returns a network's address, mask and broadcast address.", convert),
 		call.Declare("network.reverse_ip", "Returns the name under which DNS keeps an address's name.", reverse),
+		call.Declare("network.iphexval", "Returns an address in hexadecimal digits.", func(_ *minion.Context, a *routeArgs) (value.Value, error) {
+			return value.String(fmt.Sprintf("%X", a.Destination.Addr().AsSlice())), nil
+		}),
 	}
 }
 

@@ -1,24 +1,74 @@
 package network
 
 import (
+	"cmp"
 	"fmt"
 	"net"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/system/process"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
 func probes() []*minion.Function {
+	neighbours := call.Declare("network.ip_neighs6", "Returns the IPv6 address of each hardware address that is known, with the program `ip`.", neighbours6)
 	return []*minion.Function{
+		neighbours, neighbours.Alias("network.ipneighs6"),
+		call.Declare("network.dig", "Returns what the program `dig` prints for a name.", func(c *minion.Context, a *hostArgs) (value.Value, error) {
+			output, err := a.ask(c, program.New("dig", "bind9-dnsutils"))
+			return value.String(strings.TrimRight(output, "\n")), err
+		}),
+		call.Declare("network.traceroute", "Describes each hop to a host, with the program `traceroute`.", func(c *minion.Context, a *hostArgs) (value.Value, error) {
+			output, err := a.ask(c, program.New("traceroute", "traceroute"))
+			return hops(output), err
+		}),
 		call.Declare("network.ping", "Performs an ICMP ping to a host, with the program `ping`.", ping),
 		call.Declare("network.connect", "Tries a TCP connection to a port.", connect),
 		call.Declare("network.get_route", "Returns the gateway, the interface and the source address for a destination.", getRoute),
 	}
+}
+
+type hostArgs struct {
+	Host string `arg:"host" doc:"The host."`
+}
+
+func (a *hostArgs) ask(c *minion.Context, p program.Program) (string, error) {
+	if err := program.Operands(a.Host); err != nil {
+		return "", err
+	}
+	return p.Output(c.Host, a.Host)
+}
+
+// hops reads lines such as " 1  gate (10.0.0.1)  0.4 ms  0.3 ms *".
+func hops(output string) *value.List {
+	all := value.NewList()
+	for _, line := range regexp.MustCompile(`(?m)^ *(\d+) [ *]*(?:(\S+) \((\S+)\)(.*))?$`).FindAllStringSubmatch(output, -1) {
+		hop := value.NewDict().Set("count", value.String(line[1])).Set("hostname", value.String(cmp.Or(line[2], "*")))
+		if all.Append(hop); line[3] != "" {
+			hop.Set("ip", value.String(line[3]))
+		}
+		for i, delay := range regexp.MustCompile(`([\d.]+) ms`).FindAllStringSubmatch(line[4], -1) {
+			milliseconds, _ := strconv.ParseFloat(delay[1], 64) // The pattern saw to that.
+			hop.Set("ms"+strconv.Itoa(i+1), value.Float(milliseconds))
+		}
+	}
+	return all
+}
+
+func neighbours6(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
+	output, err := program.New("ip", "iproute2").Output(c.Host, "-6", "neighbour")
+	known := value.NewDict()
+	for _, entry := range regexp.MustCompile(`(?m)^(\S+) .*lladdr (\S+)`).FindAllStringSubmatch(output, -1) {
+		known.Set(entry[2], value.String(entry[1]))
+	}
+	return known, err
 }
 
 type pingArgs struct {
@@ -60,7 +110,7 @@ func connect(c *minion.Context, a *connectArgs) (value.Value, error) {
 }
 
 type routeArgs struct {
-	Destination prefix `arg:"ip" doc:"The destination's address."`
+	Destination prefix `arg:"ip" doc:"The address."`
 }
 
 func getRoute(c *minion.Context, a *routeArgs) (value.Value, error) {

@@ -1,12 +1,11 @@
 package network
 
 import (
-	"encoding/binary"
-	"encoding/hex"
+	"cmp"
+	"fmt"
 	"net/netip"
 	"os"
-	"slices"
-	"strconv"
+	"path/filepath"
 	"strings"
 
 	"pinch/internal/call"
@@ -22,6 +21,7 @@ func tables() []*minion.Function {
 	return []*minion.Function{
 		neighbours, neighbours.Alias("network.ip_neighs"), neighbours.Alias("network.ipneighs"),
 		call.Declare("network.active_tcp", "Describes the established TCP connections.", activeTCP),
+		call.Declare("network.netstat", "Describes each TCP and UDP socket.", netstat),
 		call.Declare("network.ifacestartswith", "Lists the interfaces with an IPv4 address that starts with a text.", startingWith),
 		minion.DeclareEdit("network.mod_hostname", "Gives the host a name, now and for the next boot.",
 			func(c *minion.Context, a *nameArgs) (*hostname.Plan, error) { return hostname.Set(c.Host, a.Name) },
@@ -33,48 +33,57 @@ type nameArgs struct {
 	Name string `arg:"hostname" doc:"The name."`
 }
 
-// rows leaves out the heading. A table that the kernel lacks is empty.
-func rows(path string, least int) (all [][]string) {
-	text, _ := os.ReadFile(path)
-	for _, line := range strings.Split(string(text), "\n")[1:] {
-		if fields := strings.Fields(line); len(fields) >= least {
-			all = append(all, fields)
-		}
-	}
-	return all
-}
-
 func arp(*minion.Context, *call.NoArgs) (value.Value, error) {
 	known := value.NewDict()
-	for _, row := range rows("/proc/net/arp", 4) {
-		if row[2] != "0x0" {
-			known.Set(row[3], value.String(row[0]))
-		}
+	for _, neighbour := range network.Neighbours() {
+		known.Set(neighbour.HardwareAddress, value.String(neighbour.Address))
 	}
 	return known, nil
 }
 
 func activeTCP(*minion.Context, *call.NoArgs) (value.Value, error) {
-	const established = "01"
 	all := value.NewDict()
-	for _, row := range slices.Concat(rows("/proc/net/tcp", 4), rows("/proc/net/tcp6", 4)) {
-		if row[3] != established {
-			continue
+	for _, s := range network.Sockets() {
+		if s.State == "ESTABLISHED" && strings.HasPrefix(s.Protocol, "tcp") {
+			all.Put(value.Int(all.Len()), value.NewDict().Set("local_addr", value.String(s.Local.Addr().String())).Set("local_port", value.Int(s.Local.Port())).
+				Set("remote_addr", value.String(s.Remote.Addr().String())).Set("remote_port", value.Int(s.Remote.Port())))
 		}
-		entry := value.NewDict()
-		for i, end := range []string{"local", "remote"} {
-			digits, port, _ := strings.Cut(row[i+1], ":")
-			raw, _ := hex.DecodeString(digits) // The kernel wrote them.
-			for word := range slices.Chunk(raw, 4) {
-				binary.NativeEndian.PutUint32(word, binary.BigEndian.Uint32(word))
-			}
-			address, _ := netip.AddrFromSlice(raw)
-			number, _ := strconv.ParseInt(port, 16, 32)
-			entry.Set(end+"_addr", value.String(address.String())).Set(end+"_port", value.Int(number))
-		}
-		all.Put(value.Int(all.Len()), entry)
 	}
 	return all, nil
+}
+
+func netstat(*minion.Context, *call.NoArgs) (value.Value, error) {
+	spell := func(end netip.AddrPort) value.Value {
+		if end.Port() == 0 {
+			return value.String(end.Addr().String() + ":*")
+		}
+		return value.String(fmt.Sprint(end.Addr(), ":", end.Port()))
+	}
+	all, programs := value.NewList(), socketOwners()
+	for _, s := range network.Sockets() {
+		entry := value.NewDict().Set("proto", value.String(s.Protocol)).Set("recv-q", value.String(fmt.Sprint(s.Unread))).
+			Set("send-q", value.String(fmt.Sprint(s.Unsent))).Set("local-address", spell(s.Local)).Set("remote-address", spell(s.Remote))
+		if strings.HasPrefix(s.Protocol, "tcp") {
+			entry.Set("state", value.String(s.State))
+		}
+		all.Append(entry.Set("user", value.String(s.UID)).Set("inode", value.String(s.Inode)).
+			Set("program", value.String(cmp.Or(programs["socket:["+s.Inode+"]"], "-"))))
+	}
+	return all, nil
+}
+
+// socketOwners gives "PID/NAME" by what a descriptor leads to, for the processes that this user may look into.
+func socketOwners() map[string]string {
+	owners := map[string]string{}
+	descriptors, _ := filepath.Glob("/proc/[0-9]*/fd/*")
+	for _, descriptor := range descriptors {
+		if target, _ := os.Readlink(descriptor); strings.HasPrefix(target, "socket:") && owners[target] == "" {
+			process := filepath.Dir(filepath.Dir(descriptor))
+			name, _ := os.ReadFile(process + "/comm")
+			owners[target] = filepath.Base(process) + "/" + strings.TrimSpace(string(name))
+		}
+	}
+	return owners
 }
 
 func startingWith(_ *minion.Context, a *struct {

@@ -10,6 +10,7 @@ import (
 	"pinch/internal/source"
 	"pinch/internal/system"
 	"pinch/internal/system/pip"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -45,10 +46,17 @@ func Virtualenv() []*minion.Function {
 				return result.Dict(), err
 			})
 		}),
+		call.Declare("virtualenv.get_site_packages", "Gives the folder of an environment's packages.", func(c *minion.Context, a *venvArgs) (value.Value, error) {
+			folder, err := program.New(a.Path+"/bin/python", "virtualenv").Output(c.Host, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))")
+			return value.String(strings.TrimSpace(folder)), err
+		}),
 	}
 }
 
 type (
+	venvArgs struct {
+		Path string `arg:"venv" doc:"The environment."`
+	}
 	listArgs struct {
 		Prefix string `arg:"prefix=None" doc:"Only names that start so."`
 		pip.Site

@@ -62,22 +62,9 @@ func (a *textArgs) alphabet() []rune {
 	return alphabet
 }
 
-const longestText = 1 << 20
-
 func text(_ *minion.Context, a *textArgs) (value.Value, error) {
-	alphabet := a.alphabet()
-	if len(alphabet) == 0 || a.Length > longestText {
-		return nil, call.BadArgument("", "random.get_str needs some characters to choose from, and a length of at most %d", longestText)
-	}
-	chosen := make([]rune, max(a.Length, 0))
-	for i := range chosen {
-		index, err := rand.Int(rand.Reader, big.NewInt(int64(len(alphabet))))
-		if err != nil {
-			return nil, err
-		}
-		chosen[i] = alphabet[index.Int64()]
-	}
-	return value.String(chosen), nil
+	chosen, err := pyrandom.Secret(a.alphabet(), a.Length)
+	return value.String(chosen), err
 }
 
 // seeded is Python's random.seed: a text counts together with its SHA-512.

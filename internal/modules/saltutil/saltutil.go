@@ -1,4 +1,4 @@
-// Package saltutil holds the functions that read modules, grains and pillar again.
+// Package saltutil holds the functions that read modules, grains and pillar again, and that reach other jobs.
 package saltutil
 
 import (
@@ -13,6 +13,11 @@ func Functions() []*minion.Function {
 	return append(syncFunctions(), pillar, pillar.Alias("saltutil.pillar_refresh"),
 		call.Declare("saltutil.refresh_grains", "Reads the grains again.", refreshGrains),
 		call.Declare("saltutil.refresh_modules", "Loads the tree's own modules again. Those of pinch look for their programs on each call.", refreshModules),
+		call.Declare("saltutil.runner", "Calls a runner, with this host as the control node.", runner),
+		call.Declare("saltutil.running", "Describes the state run of another process, if there is one.", func(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
+			return running(c, &runningArgs{"*"})
+		}),
+		call.Declare("saltutil.is_running", "Is `saltutil.running`, for the functions that match a glob.", running),
 	)
 }
 

@@ -19,6 +19,7 @@ func Functions() []*minion.Function {
 		comparison("equal", "is", func(ours, named int) bool { return ours == named }),
 		comparison("greater_than", "is newer than", func(ours, named int) bool { return ours > named }),
 		comparison("less_than", "is older than", func(ours, named int) bool { return ours < named }),
+		call.Declare("salt_version.get_release_number", "Returns the number of a release, or None.", number),
 	}
 }
 
@@ -33,6 +34,18 @@ func release(name string) (major int, known bool) {
 
 type nameArgs struct {
 	Name string `arg:"name" doc:"A code name, from Hydrogen to Iron."`
+}
+
+func number(_ *minion.Context, a *nameArgs) (value.Value, error) {
+	dated := strings.Fields("2014.1 2014.7 2015.5 2015.8 2016.3 2016.11 2017.7 2018.3 2019.2")
+	switch major, known := release(a.Name); {
+	case !known:
+		return value.None, nil
+	case major < 3000:
+		return value.String(dated[len(dated)+major-3000]), nil
+	default:
+		return value.String(strconv.Itoa(major)), nil
+	}
 }
 
 func comparison(name, relation string, holds func(ours, named int) bool) *minion.Function {

@@ -6,6 +6,7 @@ import (
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
+	"pinch/internal/pyrandom"
 	"pinch/internal/sdb"
 	"pinch/internal/value"
 )
@@ -15,6 +16,7 @@ func Functions() []*minion.Function {
 	return []*minion.Function{
 		call.Declare("sdb.get", "Returns the value of `sdb://PROFILE/KEY`. A profile has the driver `env` or `yaml`.", get),
 		call.Declare("sdb.set", "Sets a variable through the `env` driver, unless it is set, and returns its value.", set),
+		call.Declare("sdb.get_or_set_hash", "Returns a value, and first sets a missing one to a random text.", getOrSet),
 	}
 }
 
@@ -49,4 +51,22 @@ func set(c *minion.Context, a *setArgs) (value.Value, error) {
 		return nil, err
 	}
 	return uri.Set(c, a.Value)
+}
+
+type randomArgs struct {
+	URI        value.Value `arg:"uri" doc:"The URI."`
+	Length     int         `arg:"length=8" doc:"How many characters."`
+	Characters string      `arg:"chars='abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)'" doc:"The characters to choose from."`
+}
+
+func getOrSet(c *minion.Context, a *randomArgs) (value.Value, error) {
+	found, err := get(c, &getArgs{a.URI, true})
+	if err != nil || !value.IsNone(found) {
+		return found, err
+	}
+	text, err := pyrandom.Secret([]rune(a.Characters), a.Length)
+	if err != nil {
+		return nil, err
+	}
+	return set(c, &setArgs{a.URI, text})
 }

@@ -22,6 +22,8 @@ func (m module) running() []*minion.Function {
 		call.Declare("state.startup", "Applies what the option `startup_states` names, as a starting minion would.", m.startup),
 		call.Declare("state.sls_id", "Applies one ID of some SLS files, after the states that it needs.", m.slsID),
 		call.Declare("state.single", "Applies one state function.", m.single),
+		call.Declare("state.low", "Applies one state of the low state, and returns its result.", m.low),
+		call.Declare("state.running", "Says which other process is applying states, if one is.", otherRun),
 		call.Declare("state.high", "Applies a high state given as data.", m.high),
 		call.Declare("state.template", "Applies one SLS file on this host, which may include no other.", m.template),
 		call.Declare("state.template_str", "Applies the text of an SLS, which may include no other.", m.templateText),

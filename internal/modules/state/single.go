@@ -1,8 +1,10 @@
 package state
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"pinch/converge"
 	"pinch/internal/call"
@@ -42,6 +44,30 @@ func (m module) single(c *minion.Context, a *singleArgs) (value.Value, error) {
 	}
 	data := value.NewDict().Set(a.Name, value.NewDict().Set(a.Function, arguments))
 	return m.high(c, &highArgs{data, s})
+}
+
+type lowArgs struct {
+	Data *value.Dict `arg:"data" doc:"The keys state, fun and name, and the state's arguments."`
+	settings
+}
+
+func (m module) low(c *minion.Context, a *lowArgs) (value.Value, error) {
+	if !a.Data.Has("state") || !a.Data.Has("fun") || !a.Data.Has("name") {
+		return nil, call.BadArgument("data", "a low state needs the keys state, fun and name")
+	}
+	arguments := value.NewList()
+	for key, v := range a.Data.All() {
+		if name := value.Str(key); name != "state" && name != "fun" && !strings.HasPrefix(name, "__") {
+			arguments.Append(value.NewDict().Put(key, v))
+		}
+	}
+	function := value.NewDict().Set(a.Data.Text("state")+"."+a.Data.Text("fun"), arguments)
+	run, err := m.high(c, &highArgs{value.NewDict().Set(cmp.Or(a.Data.Text("__id__"), a.Data.Text("name")), function), a.settings})
+	results, _ := run.(*value.Dict)
+	if _, result, ran := results.Only(); ran {
+		return result, err
+	}
+	return run, err
 }
 
 type highArgs struct {

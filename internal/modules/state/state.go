@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"pinch/converge"
@@ -137,6 +138,16 @@ func (s *settings) locked(c *minion.Context, work func(*minion.Context) (value.V
 		defer release()
 	}
 	return s.within(c, work)
+}
+
+func otherRun(c *minion.Context, a *struct {
+	Concurrent bool `arg:"concurrent=False" doc:"Report none."`
+},
+) (value.Value, error) {
+	if pid := converge.OtherRun(c.Config.LockRoot()); pid != 0 && !a.Concurrent {
+		return value.StringList(`The function "state.apply" is running as PID ` + strconv.Itoa(pid)), nil
+	}
+	return value.NewList(), nil
 }
 
 func disabledRequisites(c *minion.Context) []string {

@@ -4,7 +4,6 @@ package status
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"pinch/internal/call"
 	"pinch/internal/glob"
 	"pinch/internal/minion"
+	"pinch/internal/nested"
 	"pinch/internal/value"
 	"pinch/render/filters"
 )
@@ -27,6 +27,10 @@ func Functions() []*minion.Function {
 		}),
 		call.Declare("status.time", "Returns the time of day.", now),
 		call.Declare("status.diskusage", "Returns the size and the free space of file systems, in bytes.", diskUsage),
+		call.Declare("status.procs", "Returns the user and the command line of each process.", processes),
+		call.Declare("status.w", "Describes each login, with the program `w`.", logins),
+		call.Declare("status.all_status", "Returns what the other functions do, by their names.", everything),
+		call.Declare("status.custom", "Returns the figures that options such as `status.meminfo.custom` list.", custom),
 		call.Declare("status.pid", "Returns the IDs of the processes whose command line holds a text, one on each line.", pid),
 	)
 }
@@ -73,18 +77,28 @@ func diskUsage(_ *minion.Context, a *diskArgs) (value.Value, error) {
 	return usage, err
 }
 
-type pidArgs struct {
-	Text string `arg:"sig" doc:"The text."`
+func everything(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
+	all := value.NewDict()
+	for name := range strings.FieldsSeq("cpuinfo cpustats diskstats diskusage loadavg meminfo netdev netstats uptime vmstats w") {
+		part, err := c.Call("status."+name, call.Args{})
+		if err != nil {
+			c.Log.Warnf("status.%s failed: %v", name, err)
+		}
+		all.Set(name, part)
+	}
+	return all, nil
 }
 
-func pid(_ *minion.Context, a *pidArgs) (value.Value, error) {
-	var found []string
-	lines, err := filepath.Glob("/proc/[0-9]*/cmdline")
-	for _, path := range lines {
-		line, _ := os.ReadFile(path) // The process may have ended.
-		if id := filepath.Base(filepath.Dir(path)); id != fmt.Sprint(os.Getpid()) && strings.Contains(strings.ReplaceAll(string(line), "\x00", " "), a.Text) {
-			found = append(found, id)
+func custom(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
+	picked := value.NewDict()
+	for option, wanted := range c.Opts.All() {
+		if function, ok := strings.CutSuffix(value.Str(option), ".custom"); ok && strings.HasPrefix(function, "status.") {
+			figures, err := c.Call(function, call.Args{})
+			if err != nil {
+				return nil, err
+			}
+			picked.Update(nested.Pick(figures, value.Items(wanted), value.String("UNKNOWN"), ""))
 		}
 	}
-	return value.String(strings.Join(found, "\n")), err
+	return picked, nil
 }

@@ -2,13 +2,16 @@
 package sys
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"pinch/internal/call"
+	"pinch/internal/fleet"
 	"pinch/internal/glob"
 	"pinch/internal/minion"
 	"pinch/internal/value"
+	"pinch/render"
 )
 
 // subject picks the execution functions or the states.
@@ -18,7 +21,18 @@ type subject func(*minion.Context) call.Catalog
 func Functions() []*minion.Function {
 	functions := subject(func(c *minion.Context) call.Catalog { return c.Functions })
 	states := subject(func(c *minion.Context) call.Catalog { return c.States })
+	runners := subject(func(c *minion.Context) call.Catalog { return runnerCatalog(c) })
 	return []*minion.Function{
+		call.Declare("sys.runner_doc", "Returns the documentation of runners.", runners.describe(documentation)),
+		call.Declare("sys.runner_argspec", "Returns the parameters of runners.", runners.describe(argspec)),
+		call.Declare("sys.list_runner_functions", "Lists the functions of runners.", runners.listFunctions),
+		call.Declare("sys.list_runners", "Lists the modules of runners.", runners.listModules),
+		call.Declare("sys.renderer_doc", "Says what each of pinch's own renderers does.", func(_ *minion.Context, a *patternArgs) (value.Value, error) {
+			return a.renderers(), nil
+		}),
+		call.Declare("sys.list_renderers", "Lists pinch's own renderers.", func(_ *minion.Context, a *patternArgs) (value.Value, error) {
+			return value.NewList(a.renderers().Keys()...), nil
+		}),
 		call.Declare("sys.doc", "Returns the documentation of execution functions.", functions.describe(documentation)),
 		call.Declare("sys.state_doc", "Returns the documentation of state functions.", states.describe(documentation)),
 		call.Declare("sys.argspec", "Returns the parameters of execution functions.", functions.describe(argspec)),
@@ -29,6 +43,28 @@ func Functions() []*minion.Function {
 		call.Declare("sys.list_state_modules", "Lists state modules.", states.listModules),
 		call.Declare("sys.reload_modules", "Loads the tree's own modules again. Those of pinch look for their programs on each call.", reloadModules),
 	}
+}
+
+func runnerCatalog(c *minion.Context) call.Catalog {
+	byModule, modules := map[string][]*minion.Function{}, map[string]func() []*minion.Function{}
+	for name, function := range fleet.Runners() {
+		module, _, _ := strings.Cut(name, ".")
+		found, _ := c.Functions.BuiltIn().Find(function)
+		runner := *found
+		runner.Name = name
+		byModule[module], modules[module] = append(byModule[module], &runner), func() []*minion.Function { return byModule[module] }
+	}
+	return call.NewRegistry("Runner", modules)
+}
+
+func (a *patternArgs) renderers() *value.Dict {
+	docs, selected := render.Docs(), value.NewDict()
+	for _, name := range slices.Sorted(maps.Keys(docs)) {
+		if a.selects(name) {
+			selected.Set(name, value.String(docs[name]))
+		}
+	}
+	return selected
 }
 
 func reloadModules(c *minion.Context, _ *call.NoArgs) (value.Value, error) {

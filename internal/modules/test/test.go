@@ -4,7 +4,9 @@ package test
 import (
 	"errors"
 	"math/rand/v2"
+	"regexp"
 	"runtime"
+	"strings"
 	"time"
 
 	"pinch/internal/call"
@@ -21,17 +23,16 @@ func Functions() []*minion.Function {
 	}
 	arg := call.Declare("test.arg", "Returns its arguments, as they were parsed.", describe(func(v value.Value) value.Value { return v }))
 	hash := call.Declare("test.random_hash", "Returns the hash of a random number.", randomHash)
-	return []*minion.Function{
+	versions := constant("test.versions_report", "Returns the versions of pinch, Salt and Go, as text.",
+		value.String("pinch: "+version.Pinch+"\n Salt: "+version.Salt+"\n   Go: "+runtime.Version()))
+	return append(introspection(), versions, versions.Alias("test.versions"),
 		constant("test.ping", "Returns True.", value.True),
 		constant("test.true", "Returns True.", value.True),
 		constant("test.false", "Returns False.", value.False),
 		constant("test.version", "Returns the version of Salt that pinch is compatible with.", value.String(version.Salt)),
-		constant("test.versions_report", "Returns the versions of pinch, Salt and Go, as text.",
-			value.String("pinch: "+version.Pinch+"\n Salt: "+version.Salt+"\n   Go: "+runtime.Version())),
 		constant("test.versions_information", "Returns the versions of pinch, Salt and Go.", value.NewDict().
 			Set("Salt Version", value.NewDict().Set("Salt", value.String(version.Salt)).Set("pinch", value.String(version.Pinch))).
 			Set("Dependency Versions", value.NewDict().Set("Go", value.String(runtime.Version())))),
-		call.Declare("test.provider", "Returns the name of Salt's module that stands behind one such as pkg.", provider),
 		arg, arg.Alias("test.arg_clean"), hash, hash.Alias("test.rand_str"),
 		call.Declare("test.arg_type", "Returns the type of each argument.", describe(func(v value.Value) value.Value {
 			return value.String("<class '" + v.TypeName() + "'>")
@@ -44,13 +45,17 @@ func Functions() []*minion.Function {
 		call.Declare("test.rand_sleep", "Waits for a random time, and returns True.", randomSleep),
 		call.Declare("test.retcode", "Returns True, and exits with a code.", retcode),
 		call.Declare("test.exception", "Fails with a message.", exception),
+		call.Declare("test.raise_exception", "Fails as a Python exception of that name would, or returns False for any other name.", raiseException),
+		call.Declare("test.deprecation_warning", "Logs a warning, and returns True.", func(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
+			c.Log.Warnf("This is a test deprecation warning.")
+			return value.True, nil
+		}),
 		call.Declare("test.assertion", "Fails unless its argument is true.", assertion),
 		call.Declare("test.cross_test", "Calls another function.", crossTest),
 		call.Declare("test.try", "Calls another function, and returns None if it fails.", try),
-		call.Declare("test.get_opts", "Returns the configuration.", func(c *minion.Context, _ *call.NoArgs) (value.Value, error) { return c.Opts, nil }),
 		call.Declare("test.collatz", "Returns the Collatz sequence of a number, and the seconds that it took.", collatz),
 		call.Declare("test.fib", "Returns a Fibonacci number, and the seconds that it took.", fibonacci),
-	}
+	)
 }
 
 type anyArgs struct {
@@ -116,6 +121,19 @@ type exceptionArgs struct {
 
 func exception(_ *minion.Context, a *exceptionArgs) (value.Value, error) {
 	return nil, errors.New(a.Message)
+}
+
+type raiseArgs struct {
+	Name string `arg:"name" doc:"Such as TypeError."`
+	anyArgs
+}
+
+func raiseException(c *minion.Context, a *raiseArgs) (value.Value, error) {
+	if !regexp.MustCompile(`(Error|Exception|Warning|Exit|Interrupt)$`).MatchString(a.Name) {
+		c.Log.Errorf("No such exception: %s", a.Name)
+		return value.False, nil
+	}
+	return nil, errors.New(a.Name + ": " + strings.Join(value.Strings(value.Tuple(a.Positional)), ", "))
 }
 
 type assertionArgs struct {

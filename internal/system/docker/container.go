@@ -38,7 +38,7 @@ func settings() map[string]setting {
 	add(config, asSet, "volumes=Volumes")
 	add(config, asPorts, "ports=ExposedPorts")
 	add(config, asIs, "healthcheck=Healthcheck")
-	add(hostConfig, asList, `binds=Binds cap_add=CapAdd cap_drop=CapDrop dns=Dns dns_opt=DnsOptions dns_search=DnsSearch group_add=GroupAdd
+	add(hostConfig, asList, `cap_add=CapAdd cap_drop=CapDrop dns=Dns dns_opt=DnsOptions dns_search=DnsSearch group_add=GroupAdd
 		security_opt=SecurityOpt volumes_from=VolumesFrom`)
 	add(hostConfig, asBool, `auto_remove=AutoRemove rm=AutoRemove init=Init oom_kill_disable=OomKillDisable privileged=Privileged
 		publish_all_ports=PublishAllPorts publish_all=PublishAllPorts read_only=ReadonlyRootfs`)
@@ -51,6 +51,7 @@ func settings() map[string]setting {
 	add(hostConfig, asDict(":"), "tmpfs=Tmpfs")
 	add(hostConfig, asPortBindings, "port_bindings=PortBindings publish=PortBindings")
 	add(hostConfig, asRestartPolicy, "restart_policy=RestartPolicy restart=RestartPolicy")
+	add(hostConfig, asBinds, "binds=Binds")
 	add(hostConfig, asDevices, "devices=Devices")
 	add(hostConfig, asUlimits, "ulimits=Ulimits")
 	add(hostConfig, asIs, "log_config=LogConfig")
@@ -194,4 +195,17 @@ func Includes(actual, want value.Value) bool {
 		})
 	}
 	return value.Equal(actual, want) || !value.Truth(actual) && !value.Truth(want)
+}
+
+// Status gives "running", "paused", "stopped", or None for no container.
+func Status(container *value.Dict) value.Value {
+	switch flags := container.Dict("State"); {
+	case container == nil:
+		return value.None
+	case value.Truth(flags.Get("Paused")):
+		return value.String("paused")
+	case value.Truth(flags.Get("Running")):
+		return value.String("running")
+	}
+	return value.String("stopped")
 }

@@ -15,12 +15,21 @@ import (
 
 	"pinch/internal/diag"
 	"pinch/internal/system"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 	"pinch/render/json"
 )
 
 // Engine is the address of a daemon. By default it is that of DOCKER_HOST, or the usual socket.
 type Engine string
+
+// Configured returns the engine that the host's settings name.
+func Configured(setting func(name, given string) string) Engine {
+	return Engine(setting("docker.url", ""))
+}
+
+// Check says whether Docker is installed. Trees ask that before they use it.
+func Check() error { return program.New("docker", "docker.io").Check() }
 
 // Kind is a kind of object, as the API's paths spell it.
 type Kind string
@@ -73,18 +82,27 @@ func object(text string) *value.Dict {
 	return dict
 }
 
+// Get gives the data at a path of the API.
+func (e Engine) Get(h *system.Host, path string) (value.Value, error) {
+	text, err := e.send(h, http.MethodGet, path, nil, http.Header{})
+	if err != nil {
+		return nil, err
+	}
+	return json.Load(&diag.Source{Name: "Docker", Text: text})
+}
+
 // Inspect describes an object, and gives nil if there is none of that name.
 func (e Engine) Inspect(h *system.Host, kind Kind, name string) (*value.Dict, error) {
 	path := kind.path(name)
 	if kind == Containers || kind == Images {
 		path += "/json"
 	}
-	text, err := e.send(h, http.MethodGet, path, nil, http.Header{})
+	answer, err := e.Get(h, path)
 	if errors.Is(err, errNotFound) {
 		return nil, nil
 	}
 	// The API also takes the start of an ID, so that "db" could find a stranger.
-	found := object(text)
+	found, _ := answer.(*value.Dict)
 	if kind != Images && strings.TrimPrefix(found.Text("Name"), "/") != name && found.Text("Id") != name {
 		return nil, err
 	}

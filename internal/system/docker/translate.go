@@ -28,6 +28,18 @@ func items(v value.Value) []string {
 	return value.Strings(v)
 }
 
+// spelled is items, with the texts that spell each dict among them.
+func spelled(v value.Value, spell func(*value.Dict) []string) (texts []string) {
+	for _, item := range value.Items(v) {
+		if dict, isDict := item.(*value.Dict); isDict {
+			texts = append(texts, spell(dict)...)
+		} else {
+			texts = append(texts, items(item)...)
+		}
+	}
+	return texts
+}
+
 // asNumber also reads a size such as 512m.
 func asNumber(v value.Value) (value.Value, error) {
 	text := strings.TrimSuffix(strings.ToLower(value.Str(v)), "b")
@@ -96,6 +108,25 @@ func asRestartPolicy(v value.Value) (value.Value, error) {
 	return value.NewDict().Set("Name", value.String(name)).Set("MaximumRetryCount", retries), err
 }
 
+// asBinds also reads {host path: {bind: path, mode: ro}} and {host path: path}.
+func asBinds(v value.Value) (value.Value, error) {
+	dict, isDict := v.(*value.Dict)
+	if !isDict {
+		return asList(v)
+	}
+	binds := value.NewList()
+	for outside, inside := range dict.All() {
+		target, mode := value.Str(inside), "rw"
+		if details, ok := inside.(*value.Dict); ok {
+			if target, mode = details.Text("bind"), cmp.Or(details.Text("mode"), mode); value.Truth(details.Get("ro")) {
+				mode = "ro"
+			}
+		}
+		binds.Append(value.String(value.Str(outside) + ":" + target + ":" + mode))
+	}
+	return binds, nil
+}
+
 func asDevices(v value.Value) (value.Value, error) {
 	devices := value.NewList()
 	for _, item := range items(v) {
@@ -108,7 +139,10 @@ func asDevices(v value.Value) (value.Value, error) {
 
 func asUlimits(v value.Value) (value.Value, error) {
 	limits := value.NewList()
-	for _, item := range items(v) {
+	for _, item := range spelled(v, func(limit *value.Dict) []string {
+		text := func(key string) string { return cmp.Or(limit.Text(key), limit.Text(strings.ToLower(key))) }
+		return []string{text("Name") + "=" + text("Soft") + ":" + text("Hard")}
+	}) {
 		name, both, _ := strings.Cut(item, "=")
 		first, second, _ := strings.Cut(both, ":")
 		soft, err := asNumber(value.String(first))
@@ -141,7 +175,7 @@ func portRange(text string) (ports []string, err error) {
 // asPortBindings reads "[[address:]host port:]port[/protocol]".
 func asPortBindings(v value.Value) (value.Value, error) {
 	bindings := value.NewDict()
-	for _, item := range items(v) {
+	for _, item := range spelled(v, spellBindings) {
 		item, protocol, _ := strings.Cut(item, "/")
 		parts := slices.Concat([]string{"", ""}, strings.Split(item, ":"))
 		last := len(parts) - 1
@@ -161,6 +195,24 @@ func asPortBindings(v value.Value) (value.Value, error) {
 		}
 	}
 	return bindings, nil
+}
+
+// spellBindings reads {port: host port}, where that may be None, [address, host port], or a list of those.
+func spellBindings(bindings *value.Dict) (texts []string) {
+	for inside, written := range bindings.All() {
+		ends := value.Items(written)
+		if len(ends) == 0 || ends[0].TypeName() == "str" && strings.ContainsAny(value.Str(ends[0]), ".:") {
+			ends = []value.Value{written}
+		}
+		for _, end := range ends {
+			parts := value.Strings(end)
+			if len(parts) == 1 && strings.ContainsAny(parts[0], ".:") {
+				parts = append(parts, "")
+			}
+			texts = append(texts, strings.Join(append(parts, value.Str(inside)), ":"))
+		}
+	}
+	return texts
 }
 
 func asPorts(v value.Value) (value.Value, error) {

@@ -4,34 +4,25 @@ package gnupg
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/ProtonMail/go-crypto/openpgp"
 
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/files/owner"
+	"pinch/internal/system/process"
 	"pinch/internal/system/program"
 )
+
+// Client is gpg.
+func Client() program.Program { return program.New("gpg", "gnupg") }
 
 // Keychain holds the arguments that choose where gpg keeps keys.
 type Keychain struct {
 	User    string `arg:"user=None" doc:"Whose keys."`
 	Home    string `arg:"gnupghome=None" doc:"gpg's folder. By default .gnupg in the user's home."`
 	Keyring string `arg:"keyring=None" doc:"The path of a keyring to use in place of the usual one."`
-}
-
-// Key is a public key. Trust is the letter of its owner's trust.
-type Key struct {
-	Fingerprint, Trust string
-	Expired            bool
-}
-
-// isNamed accepts a fingerprint or a long ID. Short IDs are easily forged.
-func isNamed(fingerprint, id string) bool {
-	return len(id) >= 16 && strings.HasSuffix(fingerprint, strings.ToUpper(strings.TrimPrefix(id, "0x")))
 }
 
 func (k Keychain) home(h *system.Host) string {
@@ -41,70 +32,33 @@ func (k Keychain) home(h *system.Host) string {
 func (k Keychain) gpg(h *system.Host) program.Program {
 	options := program.Options{"--batch", "--no-auto-check-trustdb"}.Value("--homedir", k.home(h)).
 		Switch("--no-default-keyring", k.Keyring != "").Value("--keyring", k.Keyring)
-	return program.New("gpg", "gnupg", options...).As(k.User)
+	return Client().With(options...).As(k.User)
 }
 
-// Find gives the key of an ID, or nil.
-func (k Keychain) Find(h *system.Host, id string) (*Key, error) {
-	if len(id) < 16 {
-		return nil, fmt.Errorf("'%s' is not a fingerprint, nor a key ID of 16 digits", id)
-	}
-	rings := []string{k.Keyring}
-	if k.Keyring == "" {
-		rings = []string{filepath.Join(k.home(h), "pubring.kbx"), filepath.Join(k.home(h), "pubring.gpg"), filepath.Join(k.home(h), "public-keys.d")}
-	}
-	if !slices.ContainsFunc(rings, func(ring string) bool { return files.Exists(h, ring) }) { // Even a listing would create it.
-		return nil, nil
-	}
-	output, err := k.gpg(h).With(program.Options{"--lock-never", "--with-colons"}.
-		Switch("--trust-model=always", !files.Exists(h, filepath.Join(k.home(h), "trustdb.gpg")))...).Output(h, "--list-keys")
-	var key *Key
-	for _, line := range program.Lines(output) {
-		switch fields := strings.Split(line, ":"); {
-		case len(fields) < 10:
-		case fields[0] == "pub":
-			key = &Key{Trust: fields[8], Expired: fields[1] == "e"}
-		case fields[0] == "fpr" && key != nil && key.Fingerprint == "":
-			if key.Fingerprint = fields[9]; isNamed(key.Fingerprint, id) {
-				return key, err
-			}
+// run runs gpg, after making its folder.
+func (k Keychain) run(w system.Writer, input string, args ...string) (string, error) {
+	if home := k.home(w.Host()); !files.Exists(w.Host(), home) {
+		if err := program.New("mkdir", "coreutils", "--parents", "--mode=700").As(k.User).ActionOn(home)(w); err != nil {
+			return "", err
 		}
 	}
-	return nil, err
+	return process.Output(k.gpg(w.Host()).Fed(input).Run(w, args...))
 }
 
-// Extract takes one key out of a file of keys, so that the others are not imported. It gives "" if it is not there.
-func Extract(keys, id string) (string, error) {
-	read := openpgp.ReadKeyRing
-	if strings.Contains(keys, "-----BEGIN PGP") {
-		read = openpgp.ReadArmoredKeyRing
-	}
-	entities, err := read(strings.NewReader(strings.TrimPrefix(keys, "\ufeff")))
-	for _, entity := range entities {
-		if isNamed(fmt.Sprintf("%X", entity.PrimaryKey.Fingerprint), id) {
-			var one strings.Builder
-			err := entity.Serialize(&one)
-			return one.String(), err
-		}
-	}
-	return "", err
-}
-
-// change runs gpg, after making its folder.
 func (k Keychain) change(input string, args ...string) system.Action {
 	return func(w system.Writer) error {
-		if home := k.home(w.Host()); !files.Exists(w.Host(), home) {
-			if err := program.New("mkdir", "coreutils", "--parents", "--mode=700").As(k.User).ActionOn(home)(w); err != nil {
-				return err
-			}
-		}
-		return k.gpg(w.Host()).Fed(input).Action(args...)(w)
+		_, err := k.run(w, input, args...)
+		return err
 	}
 }
 
-// Import adds a key.
-func (k Keychain) Import(key string) system.Action {
-	return k.change(key, "--no-autostart", "--import")
+// Import adds keys, and tells which they were and whether any was new or newer.
+func (k Keychain) Import(w system.Writer, keys string) (fingerprints []string, changed bool, err error) {
+	status, err := k.run(w, keys, "--no-autostart", "--status-fd=1", "--import")
+	for _, line := range regexp.MustCompile(`IMPORT_OK (\d+) (\w+)`).FindAllStringSubmatch(status, -1) {
+		fingerprints, changed = append(fingerprints, line[2]), changed || line[1] != "0"
+	}
+	return slices.Compact(fingerprints), changed, err
 }
 
 // Receive gets a key from a key server, by default gpg's own.
@@ -112,8 +66,9 @@ func (k Keychain) Receive(server, id string) system.Action {
 	return k.change("", append(program.Options{}.Value("--keyserver", server), "--recv-keys", "--", id)...)
 }
 
-// Trust sets the trust in a key's owner, by gpg's number for it.
-func (k Keychain) Trust(key *Key, level int) system.Action {
+// SetTrust sets the trust in a key's owner.
+func (k Keychain) SetTrust(key *Key, trust Trust) system.Action {
+	level := strings.Index("  qnmfu", string(trust))
 	return k.change(fmt.Sprintf("%s:%d:\n", key.Fingerprint, level), "--import-ownertrust")
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"pinch/internal/call"
@@ -33,8 +34,22 @@ type Server struct {
 	_           call.Strays  `arg:"**connection_args"`
 }
 
-// Configure fills what is unset from the host's settings.
-func (s *Server) Configure(setting func(name, given string) string) {
+// Connecting points to arguments that embed a Server.
+type Connecting interface {
+	configure(setting func(name, given string) string)
+}
+
+// Configured wraps a state or a function, to fill what is unset from the host's settings.
+func Configured[C interface {
+	Setting(name, given string) string
+}, A Connecting, R any](run func(C, A) (R, error)) func(C, A) (R, error) {
+	return func(c C, a A) (R, error) {
+		a.configure(c.Setting)
+		return run(c, a)
+	}
+}
+
+func (s *Server) configure(setting func(name, given string) string) {
 	for name, field := range map[string]*string{
 		"host": &s.Host, "port": &s.Port, "unix_socket": &s.Socket, "user": &s.User, "pass": &s.Password,
 		"db": &s.StartIn, "charset": &s.Charset, "default_file": &s.DefaultFile,
@@ -65,7 +80,7 @@ func (s Server) own(sql string) program.Program {
 // table reads the client's output. Of a failure it keeps the server's message, and drops the statement that the client repeats.
 func table(result process.Result, err error) ([][]string, error) {
 	if message := regexp.MustCompile(`(?m)^ERROR (\d+).*`).FindStringSubmatch(result.Stderr); message != nil {
-		if strings.Contains("2002 2003 2005 1045 1698", message[1]) { // An earlier state may start the server, or set the password.
+		if slices.Contains([]string{"2002", "2003", "2005", "1045", "1698"}, message[1]) { // An earlier state may start the server, or set the password.
 			return nil, system.Missing("MySQL %s", message[0])
 		}
 		return nil, errors.New("MySQL " + message[0])

@@ -2,11 +2,9 @@ package network
 
 import (
 	"encoding/binary"
-	"encoding/hex"
 	"fmt"
 	"net"
 	"net/netip"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -119,47 +117,4 @@ func Select(interfaces []Interface, patterns []string) []Interface {
 	return slices.DeleteFunc(slices.Clone(interfaces), func(link Interface) bool {
 		return len(patterns) > 0 && !slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Match(pattern, link.Name) })
 	})
-}
-
-// Route is one entry of the kernel's routing table.
-type Route struct {
-	Destination netip.Prefix
-	// Gateway is the unspecified address for a direct route.
-	Gateway   netip.Addr
-	Interface string
-}
-
-// Routes returns the routes of both families. Without /proc there are none.
-func Routes() []Route {
-	var routes []Route
-	for _, f := range procTable("/proc/net/route", 8) {
-		bits, _ := net.IPMask(hexAddress(f[7], true).AsSlice()).Size()
-		routes = append(routes, Route{netip.PrefixFrom(hexAddress(f[1], true), bits), hexAddress(f[2], true), f[0]})
-	}
-	for _, f := range procTable("/proc/net/ipv6_route", 10) {
-		if bits, err := hex.DecodeString(f[1]); err == nil && len(bits) == 1 && f[9] != "lo" {
-			routes = append(routes, Route{netip.PrefixFrom(hexAddress(f[0], false), int(bits[0])), hexAddress(f[4], false), f[9]})
-		}
-	}
-	return slices.DeleteFunc(routes, func(r Route) bool { return !r.Destination.IsValid() })
-}
-
-func procTable(path string, columns int) [][]string {
-	text, _ := os.ReadFile(path)
-	var rows [][]string
-	for line := range strings.Lines(string(text)) {
-		if fields := strings.Fields(line); len(fields) >= columns {
-			rows = append(rows, fields)
-		}
-	}
-	return rows
-}
-
-func hexAddress(text string, littleEndian bool) netip.Addr {
-	raw, _ := hex.DecodeString(text) // The heading row gives an invalid address.
-	if littleEndian {
-		slices.Reverse(raw)
-	}
-	address, _ := netip.AddrFromSlice(raw)
-	return address
 }

@@ -5,16 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
+	"pinch/internal/diag"
+	"pinch/internal/nested"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/program"
 	"pinch/internal/value"
+	"pinch/render/json"
 )
 
-func client() program.Program { return program.New("nft", "nftables") }
+// Client is nft.
+func Client() program.Program { return program.New("nft", "nftables") }
 
 // Place is a table or, with a Chain, one of its chains.
 type Place struct{ Family, Table, Chain string }
@@ -48,7 +51,7 @@ func (p Place) List(h *system.Host) ([]string, error) {
 	if err := Words(p.Family, p.Table, p.Chain); err != nil {
 		return nil, err
 	}
-	result, err := client().Query(h, "--stateless", "--handle", "list "+p.Kind()+" "+p.String())
+	result, err := Client().Query(h, "--stateless", "--handle", "list "+p.Kind()+" "+p.String())
 	if err != nil || strings.Contains(result.Stderr, "No such file or directory") {
 		return nil, err
 	}
@@ -61,80 +64,66 @@ func (p Place) Do(command, more string) system.Action {
 		if w.Host().Unbooted {
 			return errors.New("the running kernel is not this host's, so its firewall is left alone; manage /etc/nftables.conf instead")
 		}
-		return client().Action("--", command+" "+p.String()+" "+more)(w)
+		return Client().Action("--", command+" "+p.String()+" "+more)(w)
 	}
 }
 
-// Handle finds a rule among the lines of List, however nft orders and brackets its values. It gives "" for none.
-func Handle(lines []string, rule string) string {
-	essence := func(rule string) []string {
-		plain := strings.NewReplacer("{", "", "}", "", ",", " ", `"`, "", "meta ", "", "/32 ", " ", "/128 ", " ").Replace(rule + " ")
-		words := strings.Fields(plain)
-		for i := range words {
-			words[i] = qualify(words, i)
-		}
-		return slices.Sorted(slices.Values(words))
-	}
-	for _, line := range lines {
-		if text, handle, _ := strings.Cut(line, "# handle "); slices.Equal(essence(text), essence(rule)) {
-			return handle
-		}
-	}
-	return ""
+// Base holds the arguments that make a base chain.
+type Base struct {
+	Type     string `arg:"table_type=None" doc:"For a base chain: filter, nat or route."`
+	Hook     string `arg:"hook=None" doc:"Its hook, such as input."`
+	Priority string `arg:"priority=None" doc:"Its priority."`
 }
 
-// qualify ties a value to the selector before it, so that a source is not taken for a destination.
-func qualify(words []string, i int) string {
-	for _, word := range slices.Backward(words[:i]) {
-		for _, selector := range []string{"saddr", "daddr", "sport", "dport", "iifname", "oifname"} {
-			if strings.HasSuffix(word, selector) {
-				return selector + " " + words[i]
-			}
-		}
+// AddChain creates the chain.
+func (p Place) AddChain(b Base) system.Action {
+	if err := Words(b.Type, b.Hook, b.Priority); err != nil {
+		return system.Refuse(err)
 	}
-	return words[i]
+	if b == (Base{}) {
+		return p.Do("add chain", "")
+	}
+	return p.Do("add chain", fmt.Sprintf("{ type %s hook %s priority %s; }", b.Type, b.Hook, b.Priority))
 }
 
-// Rule makes a rule of a state's arguments.
-func (p Place) Rule(options *value.Dict) (string, error) {
-	options = options.Clone()
-	protocol := options.Text("proto")
-	ports := func(end string) string { return protocol + " " + end + " { %s }" }
-	var parts []string
-	if options.Delete("proto"); protocol != "" && !slices.ContainsFunc([]string{"dport", "sport", "dports", "sports", "icmp-type", "icmpv6-type"}, options.Has) {
-		parts = append(parts, "meta l4proto "+protocol)
+// Policy finds a chain's policy among the lines of List. It gives "" for none.
+func Policy(lines []string) string {
+	_, rest, _ := strings.Cut(strings.Join(lines, "\n"), "; policy ")
+	policy, _, _ := strings.Cut(rest, ";")
+	return policy
+}
+
+// SetPolicy sets that of a base chain.
+func (p Place) SetPolicy(policy string) system.Action {
+	if err := Words(policy); err != nil {
+		return system.Refuse(err)
 	}
-	for _, option := range [][2]string{
-		{"if", "meta iifname %s"}, {"of", "meta oifname %s"}, {"connstate", "ct state { %s }"}, {"icmp-type", "icmp type { %s }"},
-		{"icmpv6-type", "icmpv6 type { %s }"}, {"pkttype", "meta pkttype { %s }"}, {"counter", "counter%.0s"},
-		{"saddr source", p.family() + " saddr %s"}, {"daddr destination", p.family() + " daddr %s"},
-		{"dport dports", ports("dport")}, {"sport sports", ports("sport")}, {"jump j target", "%s"},
-		{"redirect-to to-port", "redirect to %s"}, {"to-source to-destination", "%s"}, {"reject-with", "reject with %s"}, {"match", ""},
-	} {
-		for key := range strings.FieldsSeq(option[0]) {
-			if v := options.Delete(key); v != nil && option[1] != "" {
-				text := strings.Join(value.Strings(v), ", ")
-				if strings.Contains(option[1], "port {") {
-					text = strings.ReplaceAll(text, ":", "-")
-				}
-				parts = append(parts, fmt.Sprintf(option[1], text))
-			}
+	return p.Do("add chain", "{ policy "+strings.ToLower(policy)+"; }")
+}
+
+// Tables describes those of a family.
+func Tables(h *system.Host, family string) (*value.List, error) {
+	tables := value.NewList()
+	if err := Words(family); err != nil {
+		return tables, err
+	}
+	output, err := Client().Output(h, "--json", "list tables "+Place{Family: family}.family())
+	if err != nil {
+		return tables, err
+	}
+	answer, err := json.Load(&diag.Source{Name: "nft", Text: output})
+	for _, item := range value.Items(nested.Get(answer, "nftables", "")) {
+		if entry, _ := item.(*value.Dict); entry.Dict("table") != nil {
+			tables.Append(entry.Dict("table"))
 		}
 	}
-	rule := strings.Join(parts, " ")
-	switch {
-	case options.Len() > 0:
-		return "", fmt.Errorf("a rule of nftables has no argument %s", value.Repr(options.Keys()[0]))
-	case rule == "" || strings.ContainsAny(rule, ";#\n"):
-		return "", fmt.Errorf("'%s' is not one rule", rule)
-	}
-	return rule, nil
+	return tables, err
 }
 
 // Save writes all rules in force to a file that nft can load.
 func Save(path string) system.Action {
 	return func(w system.Writer) error {
-		rules, err := client().Output(w.Host(), "--stateless", "list ruleset")
+		rules, err := Client().Output(w.Host(), "--stateless", "list ruleset")
 		if err != nil {
 			return err
 		}

@@ -58,7 +58,7 @@ func (t *tool) patiently(h *system.Host, attempt func() (process.Result, error))
 			h.Log.Warnf("Waiting up to %s because %s", time.Until(deadline).Round(time.Second), holder)
 			announced = holder
 		}
-		if err := system.Sleep(h, lockPollTime); err != nil {
+		if err := h.Sleep(lockPollTime); err != nil {
 			return result, err
 		}
 	}

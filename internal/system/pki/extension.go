@@ -3,7 +3,6 @@ package pki
 import (
 	"bytes"
 	"crypto"
-	"crypto/sha1" //nolint:gosec // RFC 5280 names keys so.
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/asn1"
@@ -57,8 +56,8 @@ func parts(v value.Value) (all []string, critical bool) {
 	return slices.DeleteFunc(all, func(part string) bool { return part == "" || strings.HasPrefix(part, "critical:") }), critical
 }
 
-// Build encodes the extensions for a key. The issuer is nil for a request.
-func (e Extensions) Build(key crypto.PublicKey, issuer *x509.Certificate) (built []pkix.Extension, err error) {
+// build encodes the extensions for a key. The issuer is nil for a request.
+func (e Extensions) build(key crypto.PublicKey, issuer *x509.Certificate) (built []pkix.Extension, err error) {
 	for _, kind := range []struct {
 		id     int
 		given  value.Value
@@ -99,11 +98,13 @@ func nameOf(e pkix.Extension) string {
 
 func unknown(part string) error { return fmt.Errorf("pinch does not know '%s'", part) }
 
+type constraints struct {
+	CA      bool `asn1:"optional"`
+	PathLen int  `asn1:"optional,default:-1"`
+}
+
 func basicConstraints(given []string) (_ any, err error) {
-	constraints := struct {
-		CA      bool `asn1:"optional"`
-		PathLen int  `asn1:"optional,default:-1"`
-	}{PathLen: -1}
+	constraints := constraints{PathLen: -1}
 	for _, part := range given {
 		switch key, text, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(part, " ", "")), ":"); key {
 		case "ca":
@@ -120,8 +121,11 @@ func basicConstraints(given []string) (_ any, err error) {
 	return constraints, nil
 }
 
+// keyUsages are in the order of their bits.
+const keyUsages = "digitalSignature nonRepudiation keyEncipherment dataEncipherment keyAgreement keyCertSign cRLSign encipherOnly decipherOnly"
+
 func keyUsage(given []string) (any, error) {
-	names := strings.Fields("digitalSignature nonRepudiation keyEncipherment dataEncipherment keyAgreement keyCertSign cRLSign encipherOnly decipherOnly")
+	names := strings.Fields(keyUsages)
 	bits := asn1.BitString{Bytes: make([]byte, 2)}
 	for _, part := range given {
 		i := slices.Index(names, part)
@@ -135,16 +139,22 @@ func keyUsage(given []string) (any, error) {
 	return bits, nil
 }
 
+func purposes() map[string]int {
+	return map[string]int{"serverAuth": 1, "clientAuth": 2, "codeSigning": 3, "emailProtection": 4, "timeStamping": 8, "OCSPSigning": 9}
+}
+
+func purposeID(number int) asn1.ObjectIdentifier { return []int{1, 3, 6, 1, 5, 5, 7, 3, number} }
+
 func extendedKeyUsage(given []string) (any, error) {
-	var purposes []asn1.ObjectIdentifier
+	var ids []asn1.ObjectIdentifier
 	for _, part := range given {
-		n := map[string]int{"serverAuth": 1, "clientAuth": 2, "codeSigning": 3, "emailProtection": 4, "timeStamping": 8, "OCSPSigning": 9}[part]
+		n := purposes()[part]
 		if n == 0 {
 			return nil, unknown(part)
 		}
-		purposes = append(purposes, []int{1, 3, 6, 1, 5, 5, 7, 3, n})
+		ids = append(ids, purposeID(n))
 	}
-	return purposes, nil
+	return ids, nil
 }
 
 func keyID(key crypto.PublicKey) ([]byte, error) {
@@ -156,8 +166,7 @@ func keyID(key crypto.PublicKey) ([]byte, error) {
 	if err == nil {
 		_, err = asn1.Unmarshal(der, &info)
 	}
-	sum := sha1.Sum(info.Key.Bytes) //nolint:gosec // As above.
-	return sum[:], err
+	return digest("sha1", info.Key.Bytes), err
 }
 
 func subjectKeyID(given []string, key crypto.PublicKey) (any, error) {
@@ -167,15 +176,17 @@ func subjectKeyID(given []string, key crypto.PublicKey) (any, error) {
 	return hex.DecodeString(strings.ReplaceAll(given[0], ":", ""))
 }
 
+type authority struct {
+	Key    []byte          `asn1:"optional,tag:0"`
+	Issuer []asn1.RawValue `asn1:"optional,tag:1"`
+	Serial asn1.RawValue   `asn1:"optional"`
+}
+
 func authorityKeyID(given []string, issuer *x509.Certificate) (_ any, err error) {
 	if issuer == nil {
 		return nil, errors.New("a request has no issuer")
 	}
-	var id struct {
-		Key    []byte          `asn1:"optional,tag:0"`
-		Issuer []asn1.RawValue `asn1:"optional,tag:1"`
-		Serial asn1.RawValue   `asn1:"optional"`
-	}
+	var id authority
 	if slices.Contains(given, "keyid") || slices.Contains(given, "keyid:always") {
 		if id.Key = issuer.SubjectKeyId; id.Key == nil {
 			id.Key, err = keyID(issuer.PublicKey)
@@ -209,18 +220,18 @@ func altNames(given []string) (any, error) {
 	return names, nil
 }
 
-// CompareExtensions names those that are "added", "changed" and "removed", and gives nil if there are none.
-func CompareExtensions(have, want []pkix.Extension) *value.Dict {
+// compareExtensions names those that are "added", "changed" and "removed", and gives nil if there are none.
+func compareExtensions(have, want []pkix.Extension) *value.Dict {
 	var added, changed, removed []string
 	for _, e := range want {
-		if i := IndexOf(have, e); i < 0 {
+		if i := indexOf(have, e); i < 0 {
 			added = append(added, nameOf(e))
 		} else if have[i].Critical != e.Critical || !bytes.Equal(have[i].Value, e.Value) {
 			changed = append(changed, nameOf(e))
 		}
 	}
 	for _, e := range have {
-		if IndexOf(want, e) < 0 {
+		if indexOf(want, e) < 0 {
 			removed = append(removed, nameOf(e))
 		}
 	}
@@ -230,7 +241,7 @@ func CompareExtensions(have, want []pkix.Extension) *value.Dict {
 	return value.NewDict().Set("added", value.StringList(added...)).Set("changed", value.StringList(changed...)).Set("removed", value.StringList(removed...))
 }
 
-// IndexOf finds an extension of the same kind, or gives -1.
-func IndexOf(all []pkix.Extension, e pkix.Extension) int {
+// indexOf finds an extension of the same kind, or gives -1.
+func indexOf(all []pkix.Extension, e pkix.Extension) int {
 	return slices.IndexFunc(all, func(other pkix.Extension) bool { return other.Id.Equal(e.Id) })
 }

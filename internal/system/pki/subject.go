@@ -80,8 +80,8 @@ func (s Subject) Encode() ([]byte, error) {
 	return asn1.Marshal(name)
 }
 
-// Spell gives a name in DER as RFC 4514 writes it.
-func Spell(der []byte) string {
+// spell gives a name in DER as RFC 4514 writes it.
+func spell(der []byte) string {
 	var name pkix.RDNSequence
 	_, _ = asn1.Unmarshal(der, &name) // It comes from Encode, or from a certificate that parsed.
 	return name.String()
