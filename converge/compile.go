@@ -17,7 +17,7 @@ import (
 const firstAutoOrder = 10000
 
 // A tree with this many entries in its top file, or states, is worth preparing the heap for.
-const manyRefs, manyStates = 12, 100
+const manyRefs, manyStates = 40, 400
 
 // compiler gathers SLS files into a high state. It renders them one at a time,
 // in Salt's order, because templates can change data that later ones read.

@@ -22,10 +22,10 @@ import (
 // invocation is the call of one state function, or of its reaction to "watch".
 type invocation struct {
 	*runner
-	c                 *minion.Context
-	chunk             *chunk
-	reacting, onTrial bool
-	triggers          []*state.Chunk
+	c        *minion.Context
+	chunk    *chunk
+	reacting bool
+	triggers []*state.Chunk
 }
 
 type retryPolicy struct {
@@ -113,7 +113,7 @@ func (i invocation) call() (result state.Result, guarded bool, err error) {
 	if err != nil {
 		return result, false, err
 	}
-	c := &state.Context{Context: i.c, Chunk: &i.chunk.Chunk, Chunks: i.public, Triggers: i.triggers, Stray: i.stray, OnTrial: i.onTrial}
+	c := &state.Context{Context: i.c, Chunk: &i.chunk.Chunk, Chunks: i.public, Triggers: i.triggers, Stray: i.stray}
 	result, err = target.Call(c, call.Args{Keywords: arguments})
 	return result, false, err
 }

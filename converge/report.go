@@ -63,22 +63,25 @@ func (o *outcome) handled() bool {
 
 // Value returns the results as Salt does, with secrets hidden. secrets may be nil.
 func (r Report) Value(secrets *mask.Secrets) *value.Dict {
-	entries := make([]*value.Dict, len(r))
-	onAllCores(len(r), func(i int) bool {
-		entries[i] = r[i].value(secrets)
+	entries := make([][2]value.Value, len(r))
+	onAllCores(len(r), func(jobs func(func(int) bool)) bool {
+		jobs(func(i int) bool {
+			shown := r[i].chunk.shown(secrets)
+			entries[i] = [2]value.Value{value.String(shown.Key()), r[i].value(&shown, secrets)}
+			return true
+		})
 		return true
 	})
 	results := value.NewDictSized(len(r))
 	for i, o := range r {
-		shown := o.chunk.shown(secrets)
-		key, masked := shown.Key(), shown.ID != o.chunk.ID || shown.Name != o.chunk.Name
+		key := entries[i][0]
 		// Masking must not make one state's result replace another's.
-		for n := 2; masked && results.Has(key); n++ {
-			other := shown
+		for n := 2; results.Contains(key) && value.Str(key) != o.chunk.Key(); n++ {
+			other := o.chunk.shown(secrets)
 			other.Name += " #" + strconv.Itoa(n)
-			key = other.Key()
+			key = value.String(other.Key())
 		}
-		results.Set(key, entries[i])
+		results.Put(key, entries[i][1])
 	}
 	return results
 }
@@ -117,8 +120,7 @@ func (o *outcome) shownChanges(secrets *mask.Secrets) value.Value {
 	return secrets.Dict(o.Changes)
 }
 
-func (o *outcome) value(secrets *mask.Secrets) *value.Dict {
-	shown := o.chunk.shown(secrets)
+func (o *outcome) value(shown *state.Chunk, secrets *mask.Secrets) *value.Dict {
 	var sls value.Value = value.None
 	if o.chunk.SLS != "" {
 		sls = value.String(o.chunk.SLS)

@@ -24,8 +24,7 @@ type runner struct {
 	report            Report
 	numbers, finished atomic.Int64
 	aggregation       aggregation
-	// streak counts the passive states in a row that had nothing to do.
-	streak int
+	lookout           lookout
 
 	background sync.WaitGroup
 	slots      chan struct{} // nil if any number of states may run at once
@@ -93,7 +92,7 @@ func (r *runner) runAll(steps []*node) {
 	defer r.background.Wait()
 	defer parseSourcesAhead(r.c, steps)()
 	for i, n := range steps {
-		if r.lookAhead(steps[:i], steps[i:]); n.outcome != nil {
+		if r.lookAhead(steps, i); n.outcome != nil {
 			continue // Its probe settled it.
 		}
 		if value.Truth(n.chunk.Args.Get("parallel")) && !n.isProbe() {
@@ -168,7 +167,7 @@ func (r *runner) step(c *minion.Context, n *node) {
 	case v != run && v != runAndReact:
 		o.Result, o.heldBack = heldBack(v, n.needs), true
 	case n.trial != nil:
-		o.Result, o.started = n.trial.Result, o.started.Add(-n.trial.took)
+		o.Result, o.guarded, o.started = n.trial.Result, n.trial.guarded, o.started.Add(-n.trial.took)
 	default:
 		call := invocation{runner: r, c: c, chunk: r.withAbsorbed(n.chunk)}
 		o.Result, o.guarded = call.withRetries()

@@ -1,106 +1,124 @@
 package converge
 
 import (
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"pinch/internal/diag"
+	"pinch/internal/minion"
 	"pinch/internal/state"
 	"pinch/internal/value"
 )
 
 // States that only look, and find all in order, give the same results in any
 // order. So after a streak of those, the next ones are tried on all cores at
-// once. A trial stops short of any change, and it counts only if all the
+// once. A trial stops short of any effect, and it counts only if all the
 // trials before it did.
-const shortestStreak, longestTrial = 16, 512
+const shortestStreak, fewestTried, mostTried = 3, 32, 1024
 
 // trial is the result of a state that had nothing to do.
 type trial struct {
 	state.Result
-	took time.Duration
+	guarded bool
+	took    time.Duration
 }
 
-// lookAhead is called before each step, with those that have run and those to come.
-func (r *runner) lookAhead(past, next []*node) {
-	if len(past) == 0 {
+// lookout decides when trials are worth their cost.
+type lookout struct {
+	// streak counts the steps in a row that had nothing to do. Each attempt
+	// that covers few steps doubles the streak that the next one needs.
+	streak, setbacks int
+	// covered is how many of the steps have been tried.
+	covered int
+}
+
+// lookAhead is called before step i.
+func (r *runner) lookAhead(steps []*node, i int) {
+	l := &r.lookout
+	if i == 0 || i < l.covered {
 		return
 	}
-	if last := past[len(past)-1]; last.trial == nil && (!last.isPassive() || !isUneventful(last.outcome.Result)) {
-		r.streak = 0
+	if last := steps[i-1].outcome; last.done != nil || !isUneventful(last.Result) {
+		l.streak = 0
 		return
 	}
-	if r.streak++; r.streak >= shortestStreak && next[0].trial == nil && !r.log.Enabled(diag.LevelInfo) {
-		r.try(next[:min(len(next), r.streak, longestTrial)])
+	if l.streak++; l.streak < shortestStreak<<l.setbacks || len(steps)-i < fewestTried || !r.isPassive(steps[i]) {
+		return
+	}
+	tried := r.try(steps[i:min(len(steps), i+mostTried)])
+	if l.covered = i + tried; tried < fewestTried {
+		l.streak, l.setbacks = 0, l.setbacks+1
 	}
 }
 
-func (r *runner) try(steps []*node) {
+// try returns how many of the steps, from the first on, will have nothing to do.
+func (r *runner) try(steps []*node) int {
+	if r.log.Enabled(diag.LevelInfo) || !r.c.CanTry() { // The log tells of each state in its turn.
+		return 0
+	}
 	trials := make([]trial, len(steps))
-	good := onAllCores(len(steps), func(i int) bool {
-		if !steps[i].isPassive() {
-			return false
-		}
-		started := time.Now()
-		result, _ := invocation{runner: r, c: r.c, chunk: steps[i].chunk, onTrial: true}.once()
-		trials[i] = trial{result, time.Since(started)}
-		return isUneventful(result)
+	good := onAllCores(len(steps), func(jobs func(func(int) bool)) bool {
+		c := r.c.ForTrials()
+		jobs(func(i int) bool {
+			return isDormant(steps[i]) || r.isPassive(steps[i]) && r.tryOne(c, steps[i].chunk, &trials[i])
+		})
+		return c.IsStillLike(r.c)
 	})
-	for i := range good {
-		steps[i].trial = &trials[i]
+	for i, n := range steps[:good] {
+		if !isDormant(n) {
+			n.trial = &trials[i]
+		}
 	}
+	return good
+}
+
+func (r *runner) tryOne(c *minion.Context, original *chunk, t *trial) bool {
+	tried, started := original, time.Now()
+	if original.Args.Has("template") { // It may change its arguments, which states can share.
+		tried = new(*original)
+		tried.Args = original.Args.DeepCopy()
+	}
+	t.Result, t.guarded = invocation{runner: r, c: c, chunk: tried}.once()
+	t.took = time.Since(started)
+	return isUneventful(t.Result) && value.Alike(tried.Args, original.Args)
 }
 
 func isUneventful(result state.Result) bool {
 	return result.Status == state.Succeeded && !result.Changed()
 }
 
-// isPassive reports whether the step does nothing but look, up to its first change.
-func (n *node) isPassive() bool {
+// isPassive reports whether a step does nothing but look, up to its first change.
+func (r *runner) isPassive(n *node) bool {
 	c := n.chunk
-	if c.function == nil || c.function.Passive == nil || c.probe != nil {
+	if c.function == nil || c.function.Passive == nil || c.absorbed || r.aggregates(c) || !needsNothingNew(n) {
 		return false
 	}
 	for key, v := range c.Args.All() {
 		switch name := value.Str(key); name {
-		case "order", "require", "require_in", "watch_in", "onchanges_in", "listen_in":
+		case "order", "creates", "require", "watch", "listen", "require_in", "watch_in", "onchanges_in", "listen_in":
 		default:
-			if !c.function.Passive(name, v) || slices.ContainsFunc(value.Items(v), hasSlot) {
+			if !c.function.Passive(name, v) {
 				return false
 			}
 		}
 	}
-	return !slices.ContainsFunc(n.needs, func(e edge) bool { return e.kind != "require" || e.other.chunk.Args.Has("parallel") })
+	return true
 }
 
-// onAllCores does jobs 0 to count-1, and starts none after one has returned
-// false. It returns how many, from the first on, returned true.
-func onAllCores(count int, job func(i int) bool) int {
-	const batch, mostCores = 16, 8
-	var next atomic.Int64
-	var mu sync.Mutex
-	good := count
-	work := func() {
-		for first := int(next.Add(batch)) - batch; first < count; first = int(next.Add(batch)) - batch {
-			for i := first; i < min(first+batch, count); i++ {
-				if !job(i) {
-					next.Store(int64(count))
-					mu.Lock()
-					good = min(good, i)
-					mu.Unlock()
-					return
-				}
-			}
+// isDormant reports whether onchanges will hold a step back, if those before it have nothing to do.
+func isDormant(n *node) bool {
+	return slices.ContainsFunc(n.needs, func(e edge) bool { return e.kind == "onchanges" }) && !n.chunk.Args.Has("parallel") && needsNothingNew(n)
+}
+
+// needsNothingNew reports whether a step has only plain requisites, on which it need neither wait nor act.
+func needsNothingNew(n *node) bool {
+	return n.chunk.probe == nil && !slices.ContainsFunc(n.needs, func(e edge) bool {
+		switch o := e.other.outcome; {
+		case e.other.chunk.Args.Has("parallel"):
+			return true
+		case e.kind == "watch", e.kind == "onchanges":
+			return o != nil && o.Changed()
 		}
-	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), mostCores, count/batch) - 1 {
-		helpers.Go(work)
-	}
-	work()
-	helpers.Wait()
-	return good
+		return e.kind != "require"
+	})
 }

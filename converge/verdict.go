@@ -64,7 +64,7 @@ func (o *outcome) triggersOthers() bool { return o.Changed() && !value.Truth(o.E
 
 // judge reads the outcomes of a step's needs, which have all finished.
 func judge(needs []edge) verdict {
-	if len(needs) == 0 {
+	if !slices.ContainsFunc(needs, func(e edge) bool { return e.kind != "require" || e.other.outcome.Status == state.Failed }) {
 		return run
 	}
 	of := func(kind string) tally { return count(needs, kind) }

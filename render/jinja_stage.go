@@ -40,7 +40,8 @@ func jinjaStage(r *Renderer, scope *Scope, t *Template, in product, arguments st
 
 type templateKey struct {
 	name, text string
-	syntax     jinja.Syntax
+	// syntax is nil for the default, which spares hashing its parts.
+	syntax any
 }
 
 // parse parses each text once.
@@ -48,7 +49,11 @@ func (r *Renderer) parse(source *diag.Source, syntax jinja.Syntax) (*jinja.Templ
 	if len(source.Origins) > 0 {
 		return jinja.Parse(source, syntax, r.library(), r.Limits)
 	}
-	return r.templates.get(templateKey{source.Name, source.Text, syntax}, func() (*jinja.Template, error) {
+	key := templateKey{name: source.Name, text: source.Text}
+	if syntax != jinja.DefaultSyntax() {
+		key.syntax = syntax
+	}
+	return r.templates.get(key, func() (*jinja.Template, error) {
 		return jinja.Parse(source, syntax, r.library(), r.Limits)
 	})
 }

@@ -71,6 +71,8 @@ type Func[C, R any] struct {
 	Signature func() *Signature
 	// Available, if set, says why the host cannot run the function now.
 	Available func() error
+	// Pure says that it has no effect outside the data that it is given.
+	Pure bool
 
 	run func(C, Args) (R, error)
 }

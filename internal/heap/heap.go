@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -16,45 +17,68 @@ import (
 )
 
 const (
-	usualPercent = 200
-	// room is what a tree of some thousand states allocates in all.
-	room = 36 << 20
-	// Go never collects a heap smaller than this, times the percentage.
+	// The first collection waits until the heap has this size: all that a tree
+	// of some hundred states allocates, or of some thousand.
+	smallRoom, largeRoom = 14 << 20, 36 << 20
+	// laterPercent is GOGC from then on.
+	laterPercent = 100
+	// Go never collects a heap smaller than this, times GOGC.
 	smallestHeap = 4 << 20
 	hugePage     = 2 << 20
 )
 
-type growthKey struct{}
+type tuner struct {
+	once sync.Once
+	room atomic.Int64
+}
 
-// ForRun lets the heap grow further between collections, unless GOGC is set.
+type tunerKey struct{}
+
+// ForRun puts off the first collection, unless GOGC is set.
 func ForRun(ctx context.Context) context.Context {
 	if os.Getenv("GOGC") != "" {
 		return ctx
 	}
-	debug.SetGCPercent(usualPercent)
-	return context.WithValue(ctx, growthKey{}, sync.OnceFunc(func() { go makeRoom() }))
+	t := &tuner{}
+	t.room.Store(smallRoom)
+	t.putOff(0)
+	return context.WithValue(ctx, tunerKey{}, t)
 }
 
-// ExpectGrowth says that the run is no small one. It has an effect once, and only under ForRun.
+// ExpectGrowth says that the run is a large one. It has an effect once, and only under ForRun.
 func ExpectGrowth(ctx context.Context) {
-	if grow, ok := ctx.Value(growthKey{}).(func()); ok {
-		grow()
+	if t, ok := ctx.Value(tunerKey{}).(*tuner); ok {
+		t.once.Do(func() { go t.makeRoom() })
 	}
 }
 
+// putOff makes the next collection wait until the room is used.
+func (t *tuner) putOff(live int) {
+	room := t.room.Load()
+	percent := 100 * int(room) / smallestHeap
+	if live > 0 {
+		percent = min(percent, 100*(int(room)-live)/live)
+	}
+	debug.SetGCPercent(max(laterPercent, percent))
+	runtime.AddCleanup(new(*byte), func(room int64) {
+		if t.room.Load() == room {
+			debug.SetGCPercent(laterPercent)
+		}
+	}, room)
+}
+
 // makeRoom asks for huge pages, since faulting in small ones takes a sixth of a
-// large run, and puts off the next collection until the room is used. Go has no
-// call for the first, so this marks a block and hands it back.
-func makeRoom() {
+// large run. Go has no call for that, so this marks a block and hands it back.
+func (t *tuner) makeRoom() {
+	t.room.Store(largeRoom)
 	debug.SetGCPercent(-1)
-	start := uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, room)))) //nolint:gosec // Only the kernel gets the address.
-	advise(start, room, unix.MADV_HUGEPAGE)
+	start := uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, largeRoom)))) //nolint:gosec // Only the kernel gets the address.
+	advise(start, largeRoom, unix.MADV_HUGEPAGE)
 	runtime.GC()
 	live := inUse()
-	debug.SetGCPercent(max(usualPercent, 100*room/max(smallestHeap, live)-100))
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usualPercent)
+	t.putOff(live)
 	// The heap fills from below. Clearing a page takes up to a millisecond, which this core can spare.
-	for ready, end := 0, time.Now().Add(time.Second); ready < room && time.Now().Before(end); {
+	for ready, end := 0, time.Now().Add(time.Second); ready < largeRoom-live && time.Now().Before(end); {
 		if inUse()-live+hugePage < ready {
 			time.Sleep(2 * time.Millisecond)
 			continue

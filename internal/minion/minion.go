@@ -69,6 +69,8 @@ type Context struct {
 	Direct bool
 	// Early is set while the grains or the pillar are being put together.
 	Early bool
+	// OnTrial makes all that has an effect fail with ErrOnTrial.
+	OnTrial bool
 
 	pillar *lazyPillar
 	// depth counts the calls of execution functions that this one is within.
@@ -117,6 +119,9 @@ func (c *Context) CallForRetcode(name string, args call.Args) (result value.Valu
 
 // CallFunction is CallForRetcode for a function that has been looked up.
 func (c *Context) CallFunction(function *Function, args call.Args) (result value.Value, retcode int, err error) {
+	if c.OnTrial && !function.Pure {
+		return nil, 0, ErrOnTrial
+	}
 	if c.depth >= maxDepth {
 		return nil, 0, fmt.Errorf("calls of %s are nested more than %d levels deep; does a file render or apply itself?", function.Name, maxDepth)
 	}

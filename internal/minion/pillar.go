@@ -20,6 +20,9 @@ func (c *Context) Pillar() (*value.Dict, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.data == nil && p.err == nil {
+		if c.OnTrial {
+			return nil, ErrOnTrial
+		}
 		seed := c.WithPillar(nested.Update(p.under.DeepCopy(), p.override.DeepCopy(), false))
 		seed.Retcode, seed.Direct, seed.Early = nil, false, true
 		p.compiling.Store(seed)

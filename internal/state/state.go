@@ -26,7 +26,7 @@ package state
 
 import (
 	"context"
-	"errors"
+	"slices"
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
@@ -75,6 +75,14 @@ func Verified[A any](f *Function, verify func(*Context, A) error) *Function {
 	return f
 }
 
+// PassiveWith sets the function's Passive to accept its name, and these arguments.
+func PassiveWith(f *Function, arguments ...string) *Function {
+	f.Passive = func(argument string, _ value.Value) bool {
+		return argument == "name" || slices.Contains(arguments, argument)
+	}
+	return f
+}
+
 // Alias returns the same function under another name.
 func (f *Function) Alias(name string) *Function {
 	alias := *f
@@ -94,8 +102,6 @@ type Context struct {
 	// --strict returns an error. The engine does this itself unless the state
 	// collects "**kwargs".
 	Stray func(argument string) error
-	// OnTrial makes Change fail. See Function.Passive.
-	OnTrial bool
 }
 
 // Change is one step towards a state's goal.
@@ -116,8 +122,6 @@ type Change struct {
 // state could need.
 func NothingNew(*system.Forecast) {}
 
-var errOnTrial = errors.New("the state has work to do")
-
 // Change carries out a step, or in a dry run predicts it. A state may observe
 // again afterwards, and take more steps.
 func (c *Context) Change(step Change) (Result, error) {
@@ -125,7 +129,7 @@ func (c *Context) Change(step Change) (Result, error) {
 		return Result{}, err
 	}
 	if c.OnTrial {
-		return Result{}, errOnTrial
+		return Result{}, minion.ErrOnTrial
 	}
 	forecast := c.Host.Forecast
 	if forecast == nil {

@@ -22,7 +22,7 @@ func ForCopying(v Value) Value {
 		onlyScalars := true
 		for _, e := range v.entries {
 			switch ForCopying(e.value).(type) {
-			case *Dict, *List, *Set, Tuple:
+			case *Dict, *List, *Set, Tuple, *lazy:
 				onlyScalars = false
 			}
 		}
@@ -50,6 +50,8 @@ func (c copier) copy(v Value) Value {
 		return list
 	case Tuple:
 		return Tuple(c.items(v))
+	case *lazy:
+		return newLazy(func() Value { return DeepCopy(v.get()) })
 	case *Set:
 		return &Set{*v.members.Clone()}
 	}
@@ -73,4 +75,30 @@ func (c copier) items(items []Value) []Value {
 		items[i] = c.copy(items[i])
 	}
 	return items
+}
+
+// Alike reports whether a deep copy is still just as its original is, in types
+// and order too. It computes no lazy entry, and gives up on data that holds itself.
+func Alike(copied, original Value) bool { return alike(copied, original, MaxDepth) }
+
+func alike(copied, original Value, depth int) bool {
+	each := func(a, b Value) bool { return depth > 0 && alike(a, b, depth-1) }
+	switch a := copied.(type) {
+	case *lazy:
+		b, ok := original.(*lazy)
+		return ok && (!a.used.Load() || each(a.get(), b.get()))
+	case *Dict:
+		b, ok := original.(*Dict)
+		return ok && (a == b || slices.EqualFunc(a.entries, b.entries, func(x, y entry) bool { return each(x.key, y.key) && each(x.value, y.value) }))
+	case *List:
+		b, ok := original.(*List)
+		return ok && slices.EqualFunc(a.Items, b.Items, each)
+	case Tuple:
+		b, ok := original.(Tuple)
+		return ok && slices.EqualFunc(a, b, each)
+	case String:
+		b, ok := original.(String)
+		return ok && a == b
+	}
+	return TypeName(copied) == TypeName(original) && Equal(copied, original)
 }

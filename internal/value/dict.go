@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // Dict is a mutable mapping that keeps the order of insertion. Get, Set and
@@ -30,7 +31,19 @@ type entry struct{ key, value Value }
 const largestScannedDict = 48
 
 // lazy is an entry's value that is computed on first use.
-type lazy struct{ get func() Value }
+type lazy struct {
+	get  func() Value
+	used atomic.Bool
+}
+
+func newLazy(compute func() Value) *lazy {
+	l := &lazy{}
+	l.get = sync.OnceValue(func() Value {
+		l.used.Store(true)
+		return compute()
+	})
+	return l
+}
 
 func (*lazy) TypeName() string { return "lazy" }
 
@@ -97,9 +110,9 @@ func (d *Dict) Dict(key string) *Dict {
 // Set stores v under key and returns d, so that calls chain.
 func (d *Dict) Set(key string, v Value) *Dict { return d.Put(String(key), v) }
 
-// SetLazy stores a value that compute gives on first use. Copies share it.
+// SetLazy stores a value that compute gives on first use, once for all copies.
 func (d *Dict) SetLazy(key string, compute func() Value) *Dict {
-	return d.Set(key, &lazy{sync.OnceValue(compute)})
+	return d.Set(key, newLazy(compute))
 }
 
 // IsLazy reports whether an entry was made by SetLazy.

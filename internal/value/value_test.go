@@ -127,3 +127,22 @@ func TestCopiesThatShareEntriesChangeApart(t *testing.T) {
 		}
 	}
 }
+
+func TestAlikeSeesEveryChangeToACopy(t *testing.T) {
+	calls := 0
+	original := NewDict().Set("a", Int(1)).Set("list", NewList(Tuple{NewDict()})).SetLazy("slow", func() Value { calls++; return NewList() })
+	if !Alike(original.DeepCopy(), original) || calls != 0 {
+		t.Errorf("a fresh copy differs, or %d lazy entries were computed", calls)
+	}
+	for name, change := range map[string]func(*Dict){
+		"type":  func(d *Dict) { d.Set("a", True) },
+		"order": func(d *Dict) { d.Set("a", d.Delete("a")) },
+		"deep":  func(d *Dict) { d.Get("list").(*List).Items[0].(Tuple)[0].(*Dict).Set("b", None) },
+		"lazy":  func(d *Dict) { d.Get("slow").(*List).Append(None) },
+	} {
+		copied := original.DeepCopy()
+		if change(copied); Alike(copied, original) {
+			t.Errorf("a change of %s went unseen", name)
+		}
+	}
+}

@@ -19,7 +19,7 @@ import (
 func Functions() []*state.Function {
 	wait := state.DeclareWatched("cmd.wait", "Runs a command only when a watched state changes.", idle[runArgs], run)
 	return []*state.Function{
-		state.DeclareWatched("cmd.run", "Runs a command through a shell. Use `onlyif`, `unless`, `creates` or `onchanges` to say when.", run, run),
+		state.PassiveWith(state.DeclareWatched("cmd.run", "Runs a command through a shell. Use `onlyif`, `unless`, `creates` or `onchanges` to say when.", run, run), "cwd"),
 		state.Verified(state.DeclareWatched("cmd.script", "Gets a script and runs it.", script, script), verifyScript),
 		wait, wait.Alias("cmd.watch"),
 		state.DeclareWatched("cmd.wait_script", "Runs a script only when a watched state changes.", idle[scriptArgs], script),

@@ -17,7 +17,7 @@ import (
 func Functions() []*state.Function {
 	removed, purged := removal(false), removal(true)
 	return []*state.Function{
-		aggregating(state.DeclareWatched("pkg.installed", "Installs packages, from the repositories or from files.", installed, installed)),
+		aggregating(state.PassiveWith(state.DeclareWatched("pkg.installed", "Installs packages, from the repositories or from files.", installed, installed), "pkgs")),
 		aggregating(state.DeclareWatched("pkg.latest", "Keeps packages at the newest version on offer.", latest, latest)),
 		aggregating(state.DeclareWatched("pkg.removed", "Removes packages, and leaves their configuration.", removed, removed)),
 		aggregating(state.DeclareWatched("pkg.purged", "Removes packages with their configuration.", purged, purged)),

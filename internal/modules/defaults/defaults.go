@@ -17,7 +17,7 @@ import (
 func Functions() []*minion.Function {
 	return []*minion.Function{
 		call.Declare("defaults.get", "Returns a value from a formula's `defaults.yaml` or `defaults.json`.", get),
-		call.Declare("defaults.merge", "Merges one dictionary over another, at every depth.", merge),
+		minion.Pure(call.Declare("defaults.merge", "Merges one dictionary over another, at every depth.", merge)),
 		call.Declare("defaults.update", "Merges defaults under each value of a dictionary.", update),
 		call.Declare("defaults.deepcopy", "Returns a copy that shares nothing with the original.", deepcopy),
 	}

@@ -12,14 +12,14 @@ import (
 
 // Functions returns the module.
 func Functions() []*minion.Function {
-	get := call.Declare("grains.get", "Returns the value at a path such as `ip4_interfaces:eth0`.", get)
+	get := minion.Pure(call.Declare("grains.get", "Returns the value at a path such as `ip4_interfaces:eth0`.", get))
 	return append(storing(), get, get.Alias("grains.fetch"),
 		call.Declare("grains.items", "Returns all grains.", items),
 		call.Declare("grains.item", "Returns some grains, with their values.", item),
 		call.Declare("grains.ls", "Lists the names of the grains.", ls),
 		call.Declare("grains.has_value", "Reports whether there is a grain at a path.", hasValue),
 		call.Declare("grains.equals", "Reports whether a grain, as text, equals a value.", equals),
-		call.Declare("grains.filter_by", "Chooses an entry of a table by a grain.", filterBy),
+		minion.Pure(call.Declare("grains.filter_by", "Chooses an entry of a table by a grain.", filterBy)),
 	)
 }
 

@@ -15,7 +15,7 @@ import (
 // Functions returns the module.
 func Functions() []*minion.Function {
 	items := call.Declare("pillar.items", "Returns the whole pillar, or some keys of it.", items)
-	get := call.Declare("pillar.get", "Returns the value at a path such as `pkg:apache`.", get)
+	get := minion.Pure(call.Declare("pillar.get", "Returns the value at a path such as `pkg:apache`.", get))
 	return []*minion.Function{
 		get, get.Alias("pillar.fetch"), items, items.Alias("pillar.data"),
 		call.Declare("pillar.item", "Returns some paths of the pillar, with their values.", item),
@@ -23,7 +23,7 @@ func Functions() []*minion.Function {
 		call.Declare("pillar.ls", "Lists the top-level keys.", ls),
 		call.Declare("pillar.keys", "Lists the keys of the dictionary at a path.", keys),
 		call.Declare("pillar.obfuscate", "Returns the pillar with each value replaced by the name of its type.", obfuscate),
-		call.Declare("pillar.filter_by", "Chooses an entry of a table by a pillar value.", filterBy),
+		minion.Pure(call.Declare("pillar.filter_by", "Chooses an entry of a table by a pillar value.", filterBy)),
 		call.Declare("pillar.file_exists", "Reports whether the pillar roots hold a file.", fileExists),
 		call.Declare("pillar.ext", "Returns the pillar with one more external source.", ext),
 	}

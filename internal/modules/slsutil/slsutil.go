@@ -23,10 +23,10 @@ import (
 func Functions() []*minion.Function {
 	return []*minion.Function{
 		call.Declare("slsutil.update", "Merges one dictionary into another, in place.", update),
-		call.Declare("slsutil.merge", "Returns one dictionary merged over another.", merge),
+		minion.Pure(call.Declare("slsutil.merge", "Returns one dictionary merged over another.", merge)),
 		call.Declare("slsutil.merge_all", "Returns a list of dictionaries merged, the last one strongest.", mergeAll),
 		call.Declare("slsutil.renderer", "Renders a file or a text through a pipeline of renderers.", renderer),
-		call.Declare("slsutil.serialize", "Returns data as text in a format such as yaml, json or toml.", serialize),
+		minion.Pure(call.Declare("slsutil.serialize", "Returns data as text in a format such as yaml, json or toml.", serialize)),
 		call.Declare("slsutil.deserialize", "Returns the data in a text.", deserialize),
 		call.Declare("slsutil.banner", "Returns a comment block that says a file is managed.", banner),
 		call.Declare("slsutil.boolstr", "Returns one of two words for a truth value.", boolstr),
