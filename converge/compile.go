@@ -86,7 +86,7 @@ func CompileData(c *minion.Context, data *value.Dict, locator diag.Locator) (*Hi
 	if err != nil {
 		return nil, err
 	}
-	root := &place{locator: locator}
+	root := rootOf(locator)
 	if data.Has("include") {
 		k.add(root.child("include").errorf("a single template cannot include SLS files"))
 	}

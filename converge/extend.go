@@ -88,7 +88,7 @@ func (h *High) applyExtends() {
 			if d := target.declaration(more.module); d != nil {
 				d.extend(more.items)
 			} else {
-				h.checkFunction(extension, more, "", slices.ContainsFunc(more.items, func(i item) bool { return i.function != "" }))
+				h.checkFunction(extension, more, "", slices.ContainsFunc(more.items, func(i item) bool { return i.function() != "" }))
 				target.declarations = append(target.declarations, more)
 			}
 		}
@@ -102,7 +102,7 @@ func (d *declaration) extend(more []item) {
 		key, merged := incoming.key(), false
 		for n, old := range d.items {
 			switch oldKey := old.key(); {
-			case oldKey != key && (key != "name" || oldKey != "names"), key == "" && (old.function == "" || incoming.function == ""):
+			case oldKey != key && (key != "name" || oldKey != "names"), key == "" && (old.function() == "" || incoming.function() == ""):
 				continue
 			case isRequisite(key):
 				joined := slices.Concat(value.Items(old.arguments.Get(key)), value.Items(incoming.arguments.Get(key)))

@@ -39,9 +39,8 @@ type declaration struct {
 
 // item is one entry of a declaration's list: the function's name, or arguments.
 type item struct {
-	function  string
 	arguments *value.Dict // usually one; never changed, as a YAML anchor may share it
-	ignored   value.Value // anything else, which only show_sls shows
+	other     value.Value // the function's name if it is text, and else only for show_sls
 	at        place
 }
 
@@ -55,13 +54,15 @@ func (i item) key() string {
 }
 
 func (i item) value() value.Value {
-	switch {
-	case i.arguments != nil:
+	if i.arguments != nil {
 		return i.arguments
-	case i.ignored != nil:
-		return i.ignored
 	}
-	return value.String(i.function)
+	return i.other
+}
+
+func (i item) function() string {
+	name, _ := i.other.(value.String)
+	return string(name)
 }
 
 func argument(key string, v value.Value, at place) item {

@@ -74,8 +74,8 @@ func (p *Plan) lower(b *block, d *declaration) {
 	base.Args = value.NewDictSized(len(d.items)).Set("name", value.String(b.id))
 	var names []value.Value
 	for _, i := range d.items {
-		if i.function != "" {
-			base.Function = i.function
+		if i.function() != "" {
+			base.Function = i.function()
 		}
 		for key, v := range i.arguments.All() {
 			switch name, isText := v.(value.String); value.Str(key) {

@@ -74,8 +74,6 @@ func (p *problems) parseDeclaration(b *block, name string, body value.Value, ext
 	d.items = make([]item, 0, len(list.Items)+2)
 	for i, entry := range list.Items {
 		switch at := d.at.item(i); entry := entry.(type) {
-		case value.String:
-			d.items = append(d.items, item{function: string(entry), at: at})
 		case *value.Dict:
 			if _, sorted := at.locator.(keySorter); !sorted {
 				p.addArguments(b, d, entry, at)
@@ -84,16 +82,16 @@ func (p *problems) parseDeclaration(b *block, name string, body value.Value, ext
 			for key, argument := range entry.All() {
 				p.addArguments(b, d, value.NewDict().Put(key, argument), at)
 			}
-		case value.NoneType:
-			d.items = append(d.items, item{ignored: entry, at: at})
+		case value.String, value.NoneType:
+			d.items = append(d.items, item{other: entry, at: at})
 		default:
-			d.items = append(d.items, item{ignored: entry, at: at})
+			d.items = append(d.items, item{other: entry, at: at})
 			p.warn(at.errorf("this %s in ID '%s' is no 'argument: value', so it is ignored", entry.TypeName(), b.id))
 		}
 	}
 	if dotted {
 		function, _, _ = strings.Cut(function, ".")
-		d.items = append(d.items, item{function: function, at: d.at})
+		d.items = append(d.items, item{other: value.String(function), at: d.at})
 	}
 	p.checkFunction(b, d, function, extension)
 	b.declarations = append(b.declarations, d)
@@ -113,13 +111,13 @@ func (p *problems) checkFunction(b *block, d *declaration, function string, exte
 	found := function != ""
 	for _, i := range d.items {
 		switch {
-		case i.function == "" || i.at == d.at:
-		case found || strings.Contains(strings.TrimSpace(i.function), " "):
-			hint := "an argument needs a value, as in '- " + i.function + ": True'"
-			if strings.ContainsAny(i.function, ":= ") {
+		case i.function() == "" || i.at == d.at:
+		case found || strings.Contains(strings.TrimSpace(i.function()), " "):
+			hint := "an argument needs a value, as in '- " + i.function() + ": True'"
+			if strings.ContainsAny(i.function(), ":= ") {
 				hint = "an argument is written 'name: value', with a colon and then a plain space"
 			}
-			p.add(i.at.errorf("stray item '%s' in ID '%s'", i.function, b.id).WithHint(hint))
+			p.add(i.at.errorf("stray item '%s' in ID '%s'", i.function(), b.id).WithHint(hint))
 		default:
 			found = true
 		}

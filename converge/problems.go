@@ -13,17 +13,22 @@ import (
 // place is where something was written. It becomes a position only when an
 // error needs one.
 type place struct {
-	locator diag.Locator
-	parent  *place
-	key     string
-	index   int // used when key is ""
+	*document
+	parent *place
+	key    string
+	index  int // used when key is ""
 }
 
-func (p *place) child(key string) place { return place{locator: p.locator, parent: p, key: key} }
-func (p *place) item(index int) place   { return place{locator: p.locator, parent: p, index: index} }
+type document struct{ locator diag.Locator }
+
+// rootOf returns the place of a whole document. The locator may be nil.
+func rootOf(locator diag.Locator) *place { return &place{document: &document{locator}} }
+
+func (p *place) child(key string) place { return place{document: p.document, parent: p, key: key} }
+func (p *place) item(index int) place   { return place{document: p.document, parent: p, index: index} }
 
 func (p place) pos() diag.Pos {
-	if p.locator == nil {
+	if p.document == nil || p.locator == nil {
 		return diag.Pos{}
 	}
 	var steps []string

@@ -132,14 +132,14 @@ func (t *tree) renderDict(file *fileserver.File, sls string, vars *value.Dict) (
 }
 
 func finishDict(draft *render.Draft, log *diag.Log) (*value.Dict, *place, error) {
-	document, err := draft.Finish(log)
+	rendered, err := draft.Finish(log)
 	if err != nil {
 		return nil, nil, err
 	}
-	root := &place{locator: document.Locator}
-	dict, ok := document.Value.(*value.Dict)
-	if !ok && value.Truth(document.Value) {
-		err = root.errorf("the file renders to a %s, not to a dictionary", document.Value.TypeName()).
+	root := rootOf(rendered.Locator)
+	dict, ok := rendered.Value.(*value.Dict)
+	if !ok && value.Truth(rendered.Value) {
+		err = root.errorf("the file renders to a %s, not to a dictionary", rendered.Value.TypeName()).
 			WithHint("each top-level line needs the form 'key:'")
 	}
 	return dict, root, err

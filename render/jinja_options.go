@@ -48,8 +48,8 @@ func (h *templateHost) readOptions(source *diag.Source) (*diag.Source, error) {
 		return source, nil
 	}
 	return &diag.Source{Name: source.Name, Text: source.Text[:start] + rest, Origins: []diag.Span{
-		{From: source.At(0), Verbatim: true},
-		{Start: start, From: source.At(len(source.Text) - len(rest)), Verbatim: true},
+		diag.Copied(0, source.At(0)),
+		diag.Copied(start, source.At(len(source.Text)-len(rest))),
 	}}, diag.At(source.At(start), h.applyOptions(options))
 }
 

@@ -53,7 +53,7 @@ func withoutShebang(source *diag.Source) *diag.Source {
 	if !found {
 		_, rest, _ = strings.Cut(source.Text, "\r")
 	}
-	return &diag.Source{Name: source.Name, Text: rest, Origins: []diag.Span{{From: source.At(len(source.Text) - len(rest)), Verbatim: true}}}
+	return &diag.Source{Name: source.Name, Text: rest, Origins: []diag.Span{diag.Copied(0, source.At(len(source.Text)-len(rest)))}}
 }
 
 func textStage(_ *Renderer, _ *Scope, _ *Template, in product, _ string) (product, error) {

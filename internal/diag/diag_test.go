@@ -7,7 +7,7 @@ import (
 
 func TestErrorInRenderedTextNamesTheLineThatWasWritten(t *testing.T) {
 	written := &Source{Name: "a.sls", Text: "{# one #}\né: {{ v }}\n"}
-	rendered := &Source{Text: "\né: *x\n", Origins: []Span{{0, written.At(9), true}, {5, written.At(17), false}, {7, written.At(21), true}}}
+	rendered := &Source{Text: "\né: *x\n", Origins: []Span{Copied(0, written.At(9)), Computed(5, written.At(17)), Copied(7, written.At(21))}}
 	cached := Errorf(rendered.At(6), "bad").WithHint("mend it")
 	want := "a.sls:2:7: bad\n    2 | é: {{ v }}\n      |       ^\n  renders as: é: *x\n  hint: mend it\n  imported from a.sls:1:1"
 	if got := Via("imported from", written.At(0), cached).Error(); got != want || len(cached.Notes) != 0 {

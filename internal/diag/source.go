@@ -4,6 +4,7 @@ package diag
 
 import (
 	"fmt"
+	"math"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -18,14 +19,22 @@ type Source struct {
 	Origins []Span
 }
 
-// Span says where the text from Start up to the next span came from.
+// Span says where the text from its start up to the next span came from. A
+// large tree has a hundred thousand, so it is packed.
 type Span struct {
-	Start int
-	From  Pos
-	// Verbatim text was copied from the template, so offsets within it carry
-	// over. Other text was computed by the expression at From.
-	Verbatim bool
+	from  *Source
+	start int32
+	// offset is in from. It is complemented for computed text.
+	offset int32
 }
+
+// Copied is the Span of text that was copied from a place, so that offsets within it carry over.
+func Copied(start int, from Pos) Span { return Span{from.Source, packed(start), packed(from.Offset)} }
+
+// Computed is the Span of text that the expression at a place gave.
+func Computed(start int, by Pos) Span { return Span{by.Source, packed(start), ^packed(by.Offset)} }
+
+func packed(offset int) int32 { return int32(min(offset, math.MaxInt32)) }
 
 // Pos is a byte offset in a source. Lines are counted only when it is shown.
 // The zero Pos is "nowhere".
@@ -58,13 +67,13 @@ func (s *Source) AtLine(line, column int) Pos {
 func (p Pos) Written() Pos {
 	for p.Source != nil && len(p.Source.Origins) > 0 {
 		spans := p.Source.Origins
-		after := sort.Search(len(spans), func(i int) bool { return spans[i].Start > p.Offset })
+		after := sort.Search(len(spans), func(i int) bool { return int(spans[i].start) > p.Offset })
 		span := spans[max(after-1, 0)]
-		if !span.Verbatim {
-			p = span.From
+		if span.offset < 0 {
+			p = Pos{span.from, int(^span.offset)}
 			continue
 		}
-		p = span.From.Source.At(span.From.Offset + p.Offset - span.Start)
+		p = span.from.At(int(span.offset) + p.Offset - int(span.start))
 	}
 	return p
 }

@@ -75,7 +75,7 @@ func withUnixNewlines(source *diag.Source) *diag.Source {
 	unix := &diag.Source{Name: source.Name}
 	var text strings.Builder
 	for offset := 0; ; {
-		unix.Origins = append(unix.Origins, diag.Span{Start: text.Len(), From: source.At(offset), Verbatim: true})
+		unix.Origins = append(unix.Origins, diag.Copied(text.Len(), source.At(offset)))
 		line, rest, found := strings.Cut(source.Text[offset:], "\r")
 		text.WriteString(line)
 		if !found {

@@ -188,7 +188,11 @@ func (f *frame) write(offset int, text string, verbatim bool) error {
 		return diag.Errorf(f.at(offset), "the output is larger than %v (render_max_size)", f.Limits.RenderedSize)
 	}
 	if out.tracked && len(out.spans) < maxSpans {
-		out.spans = append(out.spans, diag.Span{Start: len(out.text), From: f.at(offset), Verbatim: verbatim})
+		span := diag.Computed(len(out.text), f.at(offset))
+		if verbatim {
+			span = diag.Copied(len(out.text), f.at(offset))
+		}
+		out.spans = append(out.spans, span)
 	}
 	// Doubling leaves less behind than append's small steps, which would pass 1 GiB on the way to the limit.
 	if need := len(out.text) + len(text); need > cap(out.text) {

@@ -42,7 +42,7 @@ func withPlainLineEnds(source *diag.Source) *diag.Source {
 	plain := &diag.Source{Name: source.Name}
 	var text strings.Builder
 	for more := true; more; {
-		plain.Origins = append(plain.Origins, diag.Span{Start: text.Len(), From: source.At(len(source.Text) - len(rest)), Verbatim: true})
+		plain.Origins = append(plain.Origins, diag.Copied(text.Len(), source.At(len(source.Text)-len(rest))))
 		var line string
 		line, rest, more = strings.Cut(rest, "\r")
 		text.WriteString(line)
