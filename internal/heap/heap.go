@@ -19,7 +19,7 @@ import (
 const (
 	// The first collection waits until the heap has this size: all that a tree
 	// of some hundred states allocates, or of some thousand.
-	smallRoom, largeRoom = 14 << 20, 36 << 20
+	smallRoom, largeRoom = 14 << 20, 32 << 20
 	// laterPercent is GOGC from then on.
 	laterPercent = 100
 	// Go never collects a heap smaller than this, times GOGC.
