@@ -175,6 +175,9 @@ func (i invocation) ownArguments(signature *call.Signature) (*value.Dict, error)
 // arguments returns the function's own, with slots filled in.
 func (i invocation) arguments(signature *call.Signature) (*value.Dict, error) {
 	own, err := i.ownArguments(signature)
+	if own.Has("template") { // It may change its variables, which states can share by a YAML anchor.
+		own = own.DeepCopy()
+	}
 	for key, v := range own.All() {
 		if !slices.ContainsFunc(value.Items(v), hasSlot) {
 			continue

@@ -72,15 +72,11 @@ func (r *runner) try(steps []*node) int {
 	return good
 }
 
-func (r *runner) tryOne(c *minion.Context, original *chunk, t *trial) bool {
-	tried, started := original, time.Now()
-	if original.Args.Has("template") { // It may change its arguments, which states can share.
-		tried = new(*original)
-		tried.Args = original.Args.DeepCopy()
-	}
+func (r *runner) tryOne(c *minion.Context, tried *chunk, t *trial) bool {
+	started := time.Now()
 	t.Result, t.guarded = invocation{runner: r, c: c, chunk: tried}.once()
 	t.took = time.Since(started)
-	return isUneventful(t.Result) && value.Alike(tried.Args, original.Args)
+	return isUneventful(t.Result)
 }
 
 func isUneventful(result state.Result) bool {
