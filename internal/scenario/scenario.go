@@ -24,6 +24,8 @@ type Scenario struct {
 	Needs []string
 	Steps []*Step
 	Files []txtar.File
+	// Examples are more files, from pages of the manual.
+	Examples []txtar.File
 
 	path     string
 	epilogue string
@@ -107,6 +109,8 @@ func (s *Scenario) parseHeader(words []string) error {
 	name, rest := words[0][1:], strings.Join(words[1:], " ")
 	switch {
 	case name == "salt" && rest == "3006": // scripts/record reads it.
+	case name == "manual":
+		return s.addExamples(words[1:])
 	case name == "needs" && !s.OnHost:
 		s.Needs = append(s.Needs, words[1:]...)
 	case name == "systemd" && s.OnHost:

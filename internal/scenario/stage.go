@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -94,7 +95,7 @@ func (c Cast) fixtures() string { return filepath.Join(c.Project, "testdata", "b
 
 func (st *stage) addFiles(s *Scenario) error {
 	err := st.addFile("minion", minionConfig)
-	for _, file := range s.Files {
+	for _, file := range slices.Concat(s.Files, s.Examples) {
 		err = errors.Join(err, st.addFile(file.Name, string(file.Data)))
 	}
 	return err
