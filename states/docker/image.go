@@ -27,9 +27,10 @@ type (
 		Force bool   `arg:"force=False" doc:"Get it again although it is there."`
 		Build string `arg:"build=None" doc:"A folder on this host to build it of."`
 		docker.Recipe
-		_ call.Unsupported `arg:"sls=None"`
-		_ call.Ignored     `arg:"insecure_registry=False"`
-		_ call.Ignored     `arg:"client_timeout=60"`
+		Options *value.Dict      `arg:"kwargs=None" doc:"Salt's place for buildargs and cache."`
+		_       call.Unsupported `arg:"sls=None"`
+		_       call.Ignored     `arg:"insecure_registry=False"`
+		_       call.Ignored     `arg:"client_timeout=60"`
 	}
 	imagesArgs struct {
 		Name   string   `arg:"name=None" doc:"The image."`
@@ -41,6 +42,14 @@ type (
 func imagePresent(c *state.Context, a *imageArgs) (state.Result, error) {
 	if a.Build != "" && a.Load != "" {
 		return state.Result{}, call.BadArgument("build", "an image is either built or loaded")
+	}
+	if a.Options != nil {
+		recipe, err := call.Bind[docker.Recipe]("kwargs", call.Args{Keywords: a.Options})
+		if err != nil {
+			return state.Result{}, err
+		}
+		recipe.Dockerfile = a.Dockerfile
+		a.Recipe = *recipe
 	}
 	e, image := engine(c), docker.Tagged(a.Name)
 	if a.Tag != "" && image != a.Name {

@@ -24,7 +24,7 @@ func Functions() []*minion.Function {
 		transition("stop", "Stops a container.", func(a *timeoutArgs) string { return fmt.Sprint("stop?t=", a.Timeout) }),
 		transition("restart", "Restarts a container.", func(a *timeoutArgs) string { return fmt.Sprint("restart?t=", a.Timeout) }),
 		call.Declare("docker.signal", "Sends a signal to a container.", func(c *minion.Context, a *signalArgs) (value.Value, error) {
-			return c.Answer(engine(c).Command(docker.Containers, a.Name, "kill?signal="+url.QueryEscape(a.Signal), nil), value.None)
+			return c.Answer(engine(c).Command(docker.Containers, a.Name, "kill?signal="+url.QueryEscape(a.Signal), nil), value.True)
 		}),
 		call.Declare("docker.rm", "Removes a container, and lists its ID.", remove),
 	})

@@ -52,5 +52,5 @@ func obtain(c *minion.Context, image string, action system.Action) (value.Value,
 		return nil, err
 	}
 	found, err := find(c, docker.Images, image)
-	return value.NewDict().Set("Id", found.Get("Id")).Set("Image", value.String(docker.Tagged(image))), err
+	return value.NewDict().Set("Id", found.Get("Id")).Set("Image", found.Get("RepoTags")), err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/moby/patternmatcher"
 	"github.com/moby/patternmatcher/ignorefile"
 
+	"pinch/internal/call"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/value"
@@ -22,9 +23,10 @@ import (
 
 // Recipe holds the arguments that say how to build an image.
 type Recipe struct {
-	Dockerfile string      `arg:"dockerfile=None" doc:"For a build, the file's path within the folder."`
-	Variables  value.Value `arg:"buildargs=None" doc:"The values of its ARG lines."`
-	Cache      bool        `arg:"cache=True" doc:"Use the layers of earlier builds."`
+	Dockerfile string       `arg:"dockerfile=None" doc:"For a build, the file's path within the folder."`
+	Variables  value.Value  `arg:"buildargs=None" doc:"The values of its ARG lines."`
+	Cache      bool         `arg:"cache=True" doc:"Use the layers of earlier builds."`
+	_          call.Ignored `arg:"rm=True"`
 }
 
 // Build makes an image of a folder.

@@ -49,7 +49,8 @@ func (s Server) psql(sql string) (program.Program, error) {
 
 // Rows runs a query, and returns each row as texts by column.
 func (s Server) Rows(h *system.Host, query string) ([]*value.Dict, error) {
-	psql, err := s.psql("COPY (" + strings.TrimRight(query, "; \t\r\n") + "\n) TO STDOUT WITH CSV HEADER")
+	const null = "\x1f" // If it were empty, a row of one NULL would be a blank line, which is skipped.
+	psql, err := s.psql("COPY (" + strings.TrimRight(query, "; \t\r\n") + "\n) TO STDOUT WITH CSV HEADER NULL '" + null + "'")
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +67,9 @@ func (s Server) Rows(h *system.Host, query string) ([]*value.Dict, error) {
 	for i := 1; i < len(records); i++ {
 		row := value.NewDict()
 		for j, column := range records[0] {
+			if records[i][j] == null {
+				records[i][j] = ""
+			}
 			row.Set(column, value.String(records[i][j]))
 		}
 		rows = append(rows, row)
