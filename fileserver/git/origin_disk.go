@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/go-git/go-billy/v5"
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
@@ -52,7 +53,30 @@ type folderOrigin string
 
 func (folder folderOrigin) storage() *filesystem.Storage {
 	options := filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New("/")}
-	return filesystem.NewStorageWithOptions(osfs.New(string(folder)), cache.NewObjectLRUDefault(), options)
+	return filesystem.NewStorageWithOptions(allPacks{osfs.New(string(folder))}, cache.NewObjectLRUDefault(), options)
+}
+
+// allPacks shows go-git the packs that "git maintenance" names loose-ID, since it reads only those named pack-ID.
+type allPacks struct{ billy.Filesystem }
+
+type renamedPack struct{ os.FileInfo }
+
+func (p renamedPack) Name() string { return strings.Replace(p.FileInfo.Name(), "loose-", "pack-", 1) }
+
+func (a allPacks) ReadDir(path string) ([]os.FileInfo, error) {
+	entries, err := a.Filesystem.ReadDir(path)
+	for i := 0; i < len(entries) && path == "objects/pack"; i++ {
+		entries[i] = renamedPack{entries[i]}
+	}
+	return entries, err
+}
+
+func (a allPacks) Open(path string) (billy.File, error) {
+	file, err := a.Filesystem.Open(path)
+	if id, isPack := strings.CutPrefix(path, "objects/pack/pack-"); isPack && errors.Is(err, os.ErrNotExist) {
+		return a.Filesystem.Open("objects/pack/loose-" + id)
+	}
+	return file, err
 }
 
 func (folder folderOrigin) list() (refs, error) {

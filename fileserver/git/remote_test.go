@@ -2,6 +2,7 @@ package git
 
 import (
 	"crypto/rand"
+	"crypto/tls"
 	"errors"
 	"io/fs"
 	"net"
@@ -166,6 +167,34 @@ func TestCacheStandsInForAServerThatIsDown(t *testing.T) {
 		wantFault(t, s.run("gitfs_base: dev"), "the cache does not hold 'dev'")
 		s.server.Close()
 	}
+}
+
+func TestTLSRefusalIsNoOutage(t *testing.T) {
+	s := newSite(t)
+	s.commit("file", "one")
+	wantFile(t, s.run(), "file", "one")
+	// In TLS 1.3 the refusal races with the request, and may arrive as a reset.
+	s.server.TLS.ClientAuth, s.server.TLS.MaxVersion = tls.RequireAnyClientCert, tls.VersionTLS12
+	wantFault(t, s.run(), "remote error: tls")
+}
+
+func TestProxyThatIsDownIsAnOutage(t *testing.T) {
+	s := newSite(t)
+	s.commit("file", "one")
+	wantFile(t, s.run(), "file", "one")
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
+	defer proxy.Close()
+	if wantFile(t, s.run("gitfs_proxy: "+proxy.URL), "file", "one"); !strings.Contains(s.warnings(), "the proxy says HTTP 503") {
+		t.Error("it did not warn")
+	}
+}
+
+func TestFolderThatGitMaintenancePacked(t *testing.T) {
+	s := newSite(t)
+	s.commit("file", "one")
+	s.git("maintenance", "run", "--task=loose-objects")
+	s.git("prune-packed")
+	wantFile(t, s.run("gitfs_remotes: ['"+s.dir+"/repo']"), "file", "one")
 }
 
 func TestSilentServerHitsADeadline(t *testing.T) {

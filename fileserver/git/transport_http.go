@@ -61,24 +61,26 @@ func (t *httpTransport) send(r web.Request) (*http.Response, error) {
 	_ = response.Body.Close()
 	err = &web.StatusError{Code: code}
 	switch {
-	case code >= http.StatusInternalServerError || code == http.StatusTooManyRequests:
-		return nil, unreachableError{err}
 	case code == http.StatusUnauthorized && t.login == "":
 		return nil, fmt.Errorf("%w; it needs a user and a password", err)
 	case code == http.StatusUnauthorized:
 		return nil, fmt.Errorf("%w; it refused the user and the password", err)
 	}
-	return nil, err
+	return nil, t.classify(err)
 }
 
 func (t *httpTransport) classify(err error) error {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fmt.Errorf("%w; ca_bundle names a private authority's certificate", err)
 	}
+	if status, ok := errors.AsType[*web.StatusError](err); ok && status.MayPass() {
+		return unreachableError{err}
+	}
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
 		return silence(t.access.timeout)
 	}
-	if _, ok := errors.AsType[*net.OpError](err); ok || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	// A TLS alert, such as one that demands a certificate, is a refusal although it comes as a "remote error".
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op != "remote error" || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return unreachableError{err}
 	}
 	return err
@@ -95,7 +97,7 @@ func (t *httpTransport) greet(read func(io.Reader) error) error {
 		return errors.New("the server does not speak Git's smart HTTP protocol there")
 	}
 	final := *response.Request.URL
-	if first, _ := url.Parse(t.base); first.Host != final.Host || first.Scheme == "https" && final.Scheme != "https" {
+	if first, _ := url.Parse(t.base); !web.SameServer(first, &final) {
 		t.login = ""
 	}
 	final.User = nil

@@ -95,12 +95,13 @@ func (t *Transfers) request(ctx context.Context, address *url.URL, use func(io.R
 	response, err := t.client.Do(ctx, request)
 	if err != nil {
 		_, broken := errors.AsType[net.Error](err)
-		return broken || errors.Is(err, io.EOF), err
+		proxy, said := errors.AsType[*web.StatusError](err)
+		return broken || said && proxy.MayPass() || errors.Is(err, io.EOF), err
 	}
 	defer response.Body.Close()
-	if code := response.StatusCode; code != http.StatusOK {
+	if status := (&web.StatusError{Code: response.StatusCode}); status.Code != http.StatusOK {
 		_, _ = io.CopyN(io.Discard, response.Body, 4096) // So the connection can be used again.
-		return code >= http.StatusInternalServerError || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout, &web.StatusError{Code: code}
+		return status.MayPass(), status
 	}
 	body := &watched{Reader: response.Body, ctx: ctx}
 	if err = use(body, response.Header.Get("Content-Encoding")); err != nil && body.fault != nil {

@@ -2,9 +2,13 @@ package web
 
 import (
 	"cmp"
+	"compress/flate"
+	"compress/gzip"
+	"compress/zlib"
 	"context"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -78,7 +82,7 @@ func (q *Query) Ask(h *system.Host, opts *value.Dict, address string, status boo
 	response, err := Do(h.Context, opts, request)
 	if err == nil {
 		defer response.Body.Close()
-		body, err = ReadLimited(response.Body, mostAnswerBytes)
+		body, err = readDecoded(response)
 	}
 	switch {
 	case err != nil && status:
@@ -93,6 +97,31 @@ func (q *Query) Ask(h *system.Host, opts *value.Dict, address string, status boo
 		answer.Set("status", value.Int(response.StatusCode))
 	}
 	return answer, q.describe(answer, response.Header, body)
+}
+
+// readDecoded undoes a Content-Encoding, as Salt does for a query and not for a download.
+func readDecoded(response *http.Response) (string, error) {
+	body, err := ReadLimited(response.Body, mostAnswerBytes)
+	if err != nil || body == "" {
+		return "", err
+	}
+	var plain io.Reader
+	switch encoding := strings.ToLower(response.Header.Get("Content-Encoding")); encoding {
+	case "gzip", "x-gzip":
+		plain, err = gzip.NewReader(strings.NewReader(body))
+	case "deflate":
+		if plain, err = zlib.NewReader(strings.NewReader(body)); err != nil { // Some servers leave out its header.
+			plain, err = flate.NewReader(strings.NewReader(body)), nil
+		}
+	case "br", "zstd", "compress":
+		err = fmt.Errorf("the answer is encoded with %s; pinch reads gzip and deflate", encoding)
+	default:
+		return body, nil
+	}
+	if err != nil {
+		return "", err
+	}
+	return ReadLimited(plain, mostAnswerBytes)
 }
 
 // Save writes the body of a good answer to text_out.

@@ -14,7 +14,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -56,6 +55,9 @@ func IsURL(text string) bool {
 func Redact(address string) string {
 	scheme, rest, _ := strings.Cut(address, "://")
 	authority, _, _ := strings.Cut(rest, "/")
+	if _, err := url.Parse(address); err != nil {
+		authority = rest // The password may hold a slash.
+	}
 	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
 		return scheme + "://<redacted>" + rest[at:]
 	}
@@ -85,14 +87,15 @@ func NewClient(opts *value.Dict, r Request, idle int) (*Client, error) {
 	connect := seconds(opts, "http_connect_timeout", defaultConnectTimeout)
 	return &Client{&http.Client{
 		Timeout:       cmp.Or(r.Timeout, seconds(opts, "http_request_timeout", defaultRequestTimeout)),
-		CheckRedirect: keepLoginEncrypted,
+		CheckRedirect: keepLoginAtHome,
 		Transport: &http.Transport{
-			Proxy:               proxy(opts, r.Proxy),
-			DialContext:         gradually(dialer(connect, max(r.Timeout, seconds(opts, "http_stall_timeout", defaultStallTimeout)))),
-			TLSClientConfig:     secure,
-			TLSHandshakeTimeout: connect,
-			DisableKeepAlives:   idle == 0,
-			MaxIdleConnsPerHost: idle,
+			Proxy:                  proxy(opts, r.Proxy),
+			OnProxyConnectResponse: checkTunnel,
+			DialContext:            gradually(dialer(connect, max(r.Timeout, seconds(opts, "http_stall_timeout", defaultStallTimeout)))),
+			TLSClientConfig:        secure,
+			TLSHandshakeTimeout:    connect,
+			DisableKeepAlives:      idle == 0,
+			MaxIdleConnsPerHost:    idle,
 			// A server that labels a .tar.gz as gzip-encoded must not change its hash.
 			DisableCompression: true,
 		},
@@ -102,10 +105,20 @@ func NewClient(opts *value.Dict, r Request, idle int) (*Client, error) {
 // Do is the function Do, but takes from r only the method, URL, header and body.
 func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, cmp.Or(r.Method, http.MethodGet), r.URL, strings.NewReader(r.Body))
-	if err != nil {
+	if err != nil && strings.Contains(r.URL, "@") { // The cause would quote a part of the password.
+		return nil, errors.New("the URL is malformed; in a password, write '/' as %2F, '?' as %3F, '#' as %23 and '%' as %25")
+	} else if err != nil {
 		return nil, withoutURL(err)
 	}
 	request.Header.Set("User-Agent", "pinch")
+	// A request that names no encoding accepts any.
+	request.Header.Set("Accept-Encoding", "identity")
+	// In the URL, a login would not outlast a redirect that spells out the same host.
+	if login := request.URL.User; login != nil {
+		password, _ := login.Password()
+		request.SetBasicAuth(login.Username(), password)
+		request.URL.User = nil
+	}
 	for name, values := range r.Header {
 		request.Header[name] = values
 	}
@@ -117,22 +130,16 @@ func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 // Close ends the idle connections.
 func (c *Client) Close() { c.client.CloseIdleConnections() }
 
-// keepLoginEncrypted drops a login that a redirect would send in the clear.
-func keepLoginEncrypted(next *http.Request, earlier []*http.Request) error {
-	if len(earlier) >= 10 {
-		return errors.New("stopped after 10 redirects")
-	}
-	if earlier[0].URL.Scheme == "https" && next.URL.Scheme != "https" {
-		next.Header.Del("Authorization")
-	}
-	return nil
-}
-
 // StatusError is an answer that is not a success.
 type StatusError struct{ Code int }
 
 func (e *StatusError) Error() string {
 	return fmt.Sprintf("HTTP %d: %s", e.Code, http.StatusText(e.Code))
+}
+
+// MayPass reports whether the server is out of order or busy, and has not refused.
+func (e *StatusError) MayPass() bool {
+	return e.Code >= http.StatusInternalServerError || e.Code == http.StatusTooManyRequests || e.Code == http.StatusRequestTimeout
 }
 
 // withoutURL drops the URL, which may hold a secret, from an error.
@@ -148,29 +155,6 @@ func seconds(opts *value.Dict, name string, fallback time.Duration) time.Duratio
 		return time.Duration(n * float64(time.Second))
 	}
 	return fallback
-}
-
-func proxy(opts *value.Dict, chosen string) func(*http.Request) (*url.URL, error) {
-	if chosen != "" {
-		return func(*http.Request) (*url.URL, error) {
-			address, err := url.Parse(chosen)
-			return address, withoutURL(err)
-		}
-	}
-	host := opts.Text("proxy_host")
-	if host == "" || !value.Truth(opts.Get("proxy_port")) {
-		return http.ProxyFromEnvironment
-	}
-	address := &url.URL{Scheme: "http", Host: net.JoinHostPort(strings.TrimPrefix(host, "http://"), opts.Text("proxy_port"))}
-	if user := opts.Text("proxy_username"); user != "" {
-		address.User = url.UserPassword(user, opts.Text("proxy_password"))
-	}
-	return func(r *http.Request) (*url.URL, error) {
-		if slices.Contains(value.Strings(opts.Get("no_proxy")), r.URL.Hostname()) {
-			return nil, nil
-		}
-		return address, nil
-	}
 }
 
 // TLSConfig returns the certificates that a request trusts and shows.
@@ -216,6 +200,14 @@ func (c impatient) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	return c.Conn.Read(p)
+}
+
+// Write gives the peer its time anew. On a connection that was idle, a read is already waiting.
+func (c impatient) Write(p []byte) (int, error) {
+	if err := c.SetDeadline(time.Now().Add(c.stall)); err != nil {
+		return 0, err
+	}
+	return c.Conn.Write(p)
 }
 
 // ReadLimited reads a body that must fit in memory.

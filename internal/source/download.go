@@ -74,7 +74,8 @@ func request(c *minion.Context, spec Spec, etag string) (*http.Response, error) 
 		return nil, downloadFailure(spec, err)
 	}
 	code := response.StatusCode
-	if code/100 == 2 && code != http.StatusPartialContent || code == http.StatusNotModified && etag != "" {
+	// Other successes, such as "202 Accepted" and "204 No Content", do not bring the file.
+	if code == http.StatusOK || code == http.StatusNonAuthoritativeInfo || code == http.StatusNotModified && etag != "" {
 		return response, nil
 	}
 	_ = response.Body.Close()

@@ -186,12 +186,17 @@ func exists(c *minion.Context, spec Spec) bool {
 		return files.Exists(c.Host, path)
 	}
 	response, err := send(c, web.Request{Method: http.MethodHead, URL: spec.URL, Insecure: spec.Insecure})
+	// A URL that is signed for GET, and some servers, refuse HEAD.
+	if err == nil && response.StatusCode >= http.StatusBadRequest && response.StatusCode != http.StatusNotFound {
+		_ = response.Body.Close()
+		response, err = request(c, spec, "")
+	}
 	if err != nil {
 		c.Log.Infof("Skipping the source %s: %v", web.Redact(spec.URL), err)
 		return false
 	}
 	defer response.Body.Close()
-	return response.StatusCode < http.StatusBadRequest || response.StatusCode == http.StatusMethodNotAllowed
+	return response.StatusCode < http.StatusBadRequest
 }
 
 // InEnv returns c with another environment for salt://, unless env is "".

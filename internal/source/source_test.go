@@ -48,6 +48,16 @@ func serve(t *testing.T) (address string, downloads *atomic.Int32) {
 		case "/cut":
 			w.Header().Set("Content-Length", "100")
 			fmt.Fprint(w, "hel")
+		case "/cut-chunks":
+			fmt.Fprint(w, "hel")
+			w.(http.Flusher).Flush()
+			panic(http.ErrAbortHandler)
+		case "/later":
+			w.WriteHeader(http.StatusAccepted)
+		case "/signed":
+			if r.Method != http.MethodGet {
+				w.WriteHeader(http.StatusForbidden)
+			}
 		case "/silent":
 			<-r.Context().Done()
 		default:
@@ -106,6 +116,8 @@ func TestBadDownloadLeavesNothing(t *testing.T) {
 	for want, spec := range map[string]Spec{
 		"does not match":  {URL: address + "/hello", Hash: strings.Repeat("1", 64)},
 		"unexpected EOF":  {URL: address + "/cut", SkipVerify: true},
+		"EOF":             {URL: address + "/cut-chunks", SkipVerify: true},
+		"HTTP 202":        {URL: address + "/later", SkipVerify: true},
 		"HTTP 404":        {URL: address + "/absent", SkipVerify: true},
 		"timeout":         {URL: address + "/silent", SkipVerify: true},
 		"set source_hash": {URL: address + "/hello", NeedHash: true},
@@ -143,6 +155,13 @@ func TestChooseTakesTheFirstThatExists(t *testing.T) {
 	list.Append(value.NewDict().Set(address+"/hello", value.String(helloMD5)))
 	if spec, err := Choose(c, list, Spec{}); spec.URL != address+"/hello" || spec.Hash != helloMD5 {
 		t.Errorf("got %+v (%v)", spec, err)
+	}
+}
+
+func TestChooseFindsAURLThatRefusesHEAD(t *testing.T) {
+	address, _ := serve(t)
+	if spec, err := Choose(newContext(t), value.StringList(address+"/signed", address+"/hello"), Spec{}); spec.URL != address+"/signed" {
+		t.Errorf("it chose %s, %v", spec.URL, err)
 	}
 }
 
