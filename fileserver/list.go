@@ -43,10 +43,10 @@ func (s *Server) List(env, folder string, followLinks bool) ([]*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := lister{env: env, followLinks: followLinks}
+	l := lister{server: s, env: env, followLinks: followLinks}
 	for _, l.root = range roots {
 		info, err := fs.Stat(l.root.FS, clean)
-		if err == nil && info.IsDir() {
+		if err == nil && info.IsDir() && !s.Escapes(l.root, clean) {
 			err = l.walk(clean, []fs.FileInfo{info})
 		}
 		if err != nil && !IsAbsent(err) {
@@ -59,6 +59,7 @@ func (s *Server) List(env, folder string, followLinks bool) ([]*Entry, error) {
 }
 
 type lister struct {
+	server      *Server
 	env         string
 	root        Root
 	followLinks bool
@@ -77,7 +78,9 @@ func (l *lister) walk(folder string, above []fs.FileInfo) error {
 		e := &Entry{File: File{Env: l.env, Path: path.Join(folder, child.Name()), Root: l.root}}
 		isLink := child.Type() == fs.ModeSymlink
 		if isLink {
-			e.Info, _ = fs.Stat(l.root.FS, e.Path)
+			if e.Info, _ = fs.Stat(l.root.FS, e.Path); e.IsFile() && l.server.Escapes(l.root, e.Path) {
+				e.Root = Root{FS: withheld{}, Name: l.root.Name}
+			}
 			e.Target, err = fs.ReadLink(l.root.FS, e.Path)
 		} else {
 			e.Info, err = child.Info()
@@ -85,8 +88,10 @@ func (l *lister) walk(folder string, above []fs.FileInfo) error {
 		if err != nil {
 			return err
 		}
-		l.entries = append(l.entries, e)
-		if !e.IsDir() || isLink && (!l.followLinks || loops(e.Info, above)) {
+		if !isLink || !l.root.OnDisk || !l.server.HideLinks {
+			l.entries = append(l.entries, e)
+		}
+		if !e.IsDir() || isLink && (!l.followLinks || l.root.OnDisk && l.server.Confine || loops(e.Info, above)) {
 			continue
 		}
 		if err := l.walk(e.Path, append(above, e.Info)); err != nil {
@@ -94,6 +99,13 @@ func (l *lister) walk(folder string, above []fs.FileInfo) error {
 		}
 	}
 	return nil
+}
+
+// withheld stands for the root of a file that is listed, and not served.
+type withheld struct{}
+
+func (withheld) Open(name string) (fs.File, error) {
+	return nil, fmt.Errorf("salt://%s leads out of its root, and fileserver_followsymlinks is False", name)
 }
 
 func loops(folder fs.FileInfo, above []fs.FileInfo) bool {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -20,6 +21,9 @@ type Server struct {
 	backends []Backend
 	// Ignore, if set, hides the paths for which it is true.
 	Ignore func(path string) bool
+	// Confine serves no file through a symlink that leaves its root on disk, and lists
+	// nothing through a link to a folder there. HideLinks leaves such a root's links out of listings.
+	Confine, HideLinks bool
 
 	failure atomic.Pointer[error]
 }
@@ -129,7 +133,7 @@ func (s *Server) Find(env, name string) (*File, error) {
 	}
 	for _, root := range roots {
 		info, err := fs.Stat(root.FS, clean)
-		if err == nil && info.Mode().IsRegular() {
+		if err == nil && info.Mode().IsRegular() && !s.Escapes(root, clean) {
 			return &File{Env: env, Path: clean, Info: info, Root: root}, nil
 		}
 		if err != nil && !IsAbsent(err) {
@@ -141,6 +145,20 @@ func (s *Server) Find(env, name string) (*File, error) {
 
 // Ignores reports whether a path is hidden.
 func (s *Server) Ignores(path string) bool { return s.Ignore != nil && s.Ignore(path) }
+
+// Escapes reports whether Confine withholds a path of a root.
+func (s *Server) Escapes(root Root, name string) bool {
+	if !s.Confine || !root.OnDisk {
+		return false
+	}
+	resolve := func(path string) string {
+		path, _ = filepath.Abs(path)
+		path, _ = filepath.EvalSymlinks(path) // What leads nowhere is "", and so outside.
+		return path
+	}
+	inside, err := filepath.Rel(resolve(root.Name), resolve(filepath.Join(root.Name, name)))
+	return err != nil || !filepath.IsLocal(inside)
+}
 
 // IsAbsent reports whether an error from a root only says that a path is not there.
 func IsAbsent(err error) bool {

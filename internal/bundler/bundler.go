@@ -107,7 +107,7 @@ func (b *bundler) layers(server *fileserver.Server, envs []string) (layers []bun
 			return nil, err
 		}
 		for _, root := range roots {
-			layer, err := b.list(fileserver.Layer{Env: env, Root: root}, server.Ignore)
+			layer, err := b.list(fileserver.Layer{Env: env, Root: root}, server)
 			if err != nil {
 				return nil, err
 			}

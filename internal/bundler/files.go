@@ -68,7 +68,8 @@ func (b *bundler) isPrivate(info fs.FileInfo) bool {
 	return info != nil && slices.ContainsFunc(b.private, func(private fs.FileInfo) bool { return fileserver.Same(private, info) })
 }
 
-func (b *bundler) list(layer fileserver.Layer, ignore func(string) bool) (bundle.Layer, error) {
+// list returns what a layer holds, less what served would withhold.
+func (b *bundler) list(layer fileserver.Layer, served *fileserver.Server) (bundle.Layer, error) {
 	root := layer.Root
 	if entries, known := b.listed[root.Name]; known {
 		return bundle.Layer{Layer: layer, Entries: entries}, nil
@@ -76,8 +77,9 @@ func (b *bundler) list(layer fileserver.Layer, ignore func(string) bool) (bundle
 	server := fileserver.Of(layer.Env, root)
 	// A clone's .git differs from checkout to checkout, and may hold a token.
 	server.Ignore = func(name string) bool {
-		return slices.Contains(strings.Split(name, "/"), ".git") || ignore != nil && ignore(name)
+		return slices.Contains(strings.Split(name, "/"), ".git") || served.Ignores(name)
 	}
+	server.Confine, server.HideLinks = served.Confine, served.HideLinks
 	entries, err := server.List(layer.Env, ".", true)
 	if err != nil {
 		return bundle.Layer{}, err

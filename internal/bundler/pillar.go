@@ -67,7 +67,7 @@ func (b *bundler) addFolders(part *bundle.Part, sources *value.Dict) error {
 			if err != nil {
 				return err
 			}
-			layer, err := b.list(fileserver.Layer{Env: folder, Root: root}, nil)
+			layer, err := b.list(fileserver.Layer{Env: folder, Root: root}, fileserver.New())
 			if err != nil {
 				return err
 			}
@@ -92,7 +92,7 @@ func (b *bundler) gitPillar(settings value.Value, envs []string) (map[string][]b
 			b.c.Log.Warnf("The bundle will have no pillar for the environment '%s': %v", current, err)
 		}
 		for _, layer := range layers {
-			listed, err := b.list(layer, nil)
+			listed, err := b.list(layer, fileserver.New())
 			if err != nil {
 				return nil, err
 			}

@@ -43,6 +43,7 @@ func mountBackends(m *minion.Minion, host *system.Host) (server *fileserver.Serv
 		return nil, err
 	}
 	server = fileserver.New(backends...)
+	server.Confine, server.HideLinks = !value.Truth(settings.Opts.Get("fileserver_followsymlinks")), value.Truth(settings.Opts.Get("fileserver_ignoresymlinks"))
 	server.Ignore, err = ignoredPaths(settings)
 	return server, err
 }

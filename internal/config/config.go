@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"pinch/internal/diag"
 	"pinch/internal/glob"
 	"pinch/internal/limit"
@@ -202,8 +200,8 @@ func (c *Config) resolvePaths() {
 		}
 	}
 	c.CacheDir = c.Opts.Text("cachedir")
-	if own, err := os.UserCacheDir(); err == nil && !canCreate(c.CacheDir) {
-		c.CacheDir = filepath.Join(own, "pinch")
+	if !canCreate(c.CacheDir) {
+		c.CacheDir = cmp.Or(userCache(), c.CacheDir)
 		c.Opts.Set("cachedir", value.String(c.CacheDir))
 	}
 	for _, name := range []string{"file_roots", "pillar_roots"} {
@@ -217,18 +215,6 @@ func (c *Config) resolvePaths() {
 		}
 		c.Opts.Set(name, roots)
 	}
-}
-
-// canCreate reports whether a folder is writable, or could be made.
-func canCreate(folder string) bool {
-	for os.Geteuid() != 0 {
-		err := unix.Access(folder, unix.W_OK)
-		if !errors.Is(err, unix.ENOENT) || folder == "/" {
-			return err == nil
-		}
-		folder = filepath.Dir(folder)
-	}
-	return true
 }
 
 // RootDir returns the folder under which pinch keeps its own files.

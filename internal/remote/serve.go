@@ -61,7 +61,7 @@ func (k *control) describe(root fileserver.Root, name string, follow, withConten
 	if err != nil {
 		return nil, err
 	}
-	if !info.IsDir() && k.c.Files.Ignores(name) || info.Mode().IsRegular() && k.withholds(root, name) {
+	if !info.IsDir() && k.c.Files.Ignores(name) || info.Mode().IsRegular() && (k.c.Files.Escapes(root, name) || k.withholds(root, name)) {
 		return nil, fs.ErrNotExist
 	}
 	var target string
@@ -90,14 +90,17 @@ func (k *control) withholds(root fileserver.Root, name string) bool {
 		resolved, _ = filepath.Abs(resolved)
 		return err == nil && files.Within(resolved, actual)
 	}
-	private := []string{k.c.Opts.Text("pki_dir")}
+	var private []string
+	for _, option := range []string{"pki_dir", "roster_file", "gpg_keydir", "age_keydir"} {
+		private = append(private, value.Strings(k.c.Opts.Get(option))...)
+	}
 	for _, file := range []string{"master", "master.d", "minion", "minion.d", "roster", "roster.d", "gpgkeys", "agekeys"} {
 		private = append(private, filepath.Join(k.c.Config.Dir, file))
 	}
 	for _, folders := range k.c.Opts.Dict("pillar_roots").All() {
 		private = append(private, value.Strings(folders)...)
 	}
-	return err != nil || slices.ContainsFunc(private, holds) || !value.Truth(k.c.Opts.Get("fileserver_followsymlinks")) && !holds(root.Name)
+	return err != nil || slices.ContainsFunc(private, holds)
 }
 
 func identity(info fs.FileInfo) string {
