@@ -3,10 +3,8 @@ package diag
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 )
 
@@ -81,7 +79,7 @@ func (e *Error) Error() string {
 	if e.Pos.Source != nil {
 		b.WriteString(e.Pos.String() + ": ")
 	}
-	b.WriteString(e.Err.Error())
+	b.WriteString(withoutPassword(e.Err.Error(), e.Pos))
 	if e.Pos.Source != nil {
 		writeExcerpt(&b, e.Pos)
 	}
@@ -121,23 +119,13 @@ const excerptWidth = 120
 func writeExcerpt(b *strings.Builder, pos Pos) {
 	written := pos.Written()
 	line, column := written.LineColumn()
-	text, caret := window(hideLogins(written.lineText()), column-1)
+	text, caret := window(hideSecrets(written.lineText()), column-1)
 	fmt.Fprintf(b, "\n%5d | %s\n      | %s^", line, text, strings.Repeat(" ", caret))
 	if pos.lineText() != written.lineText() {
 		_, column = pos.LineColumn()
-		text, _ = window(hideLogins(pos.lineText()), column-1)
+		text, _ = window(hideSecrets(pos.lineText()), column-1)
 		b.WriteString("\n  renders as: " + strings.TrimSpace(text))
 	}
-}
-
-var urlLogin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?://[^\s/@{]+@`) })
-
-// hideLogins blanks the user and the password of each URL, and keeps the columns.
-func hideLogins(line string) string {
-	return urlLogin().ReplaceAllStringFunc(line, func(start string) string {
-		scheme, login, _ := strings.Cut(start, "://")
-		return scheme + "://" + strings.Repeat("*", len([]rune(login))-1) + "@"
-	})
 }
 
 // window cuts a long line down to the part around a column, and makes each

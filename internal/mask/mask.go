@@ -3,12 +3,14 @@ package mask
 
 import (
 	"cmp"
+	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
-	"pinch/internal/nested"
+	"pinch/internal/call"
 	"pinch/internal/value"
 )
 
@@ -40,12 +42,29 @@ func (s *Secrets) Add(text string) {
 	if s.known == nil {
 		s.known = map[string]bool{}
 	}
+	if s.known[text] {
+		return
+	}
 	s.known[text], s.replacer = true, nil
+	for _, spelling := range escaped(text) {
+		s.known[spelling] = true
+	}
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); len(line) >= shortestLine {
 			s.known[line] = true
 		}
 	}
+}
+
+// escaped returns how a text looks inside Python's, JSON's, YAML's and a shell's quotes, and in a URL.
+func escaped(text string) []string {
+	repr, quoted := value.Repr(value.String(text)), strconv.QuoteToASCII(text)
+	encoded := strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
+	spellings := []string{repr[1 : len(repr)-1], quoted[1 : len(quoted)-1], url.QueryEscape(text), encoded, strings.ReplaceAll(encoded, "%2F", "/")}
+	for _, quote := range []string{`\'`, `''`, `'"'"'`, `'\''`} {
+		spellings = append(spellings, strings.ReplaceAll(text, "'", quote))
+	}
+	return spellings
 }
 
 // AddByKey makes secrets of the values under keys such as "db_password".
@@ -58,9 +77,12 @@ func (s *Secrets) AddByKey(data value.Value) {
 // addByKey remembers, for each container, whether it was seen as a secret.
 func (s *Secrets) addByKey(v value.Value, secret bool, seen map[value.Value]bool) {
 	switch v := v.(type) {
-	case value.String, value.Int:
+	case value.String, value.Int, value.Float, value.Bytes:
 		if secret {
-			s.Add(value.Str(v))
+			var text string
+			if call.Unpack(&text, v) == nil {
+				s.Add(text)
+			}
 		}
 	case *value.List, *value.Dict:
 		if asSecret, again := seen[v]; again && (asSecret || !secret) {
@@ -104,8 +126,8 @@ func Entry(data *value.Dict, key string) value.Value {
 
 // namesASecret looks at the key's end, so that "password_file" is none.
 func namesASecret(key string) bool {
-	key = strings.TrimSuffix(strings.ToLower(key), "s")
-	return slices.ContainsFunc([]string{"password", "passwd", "passphrase", "secret", "token", "secret_key", "api_key", "apikey"},
+	key = strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(key), "-", "_"), "s")
+	return slices.ContainsFunc([]string{"password", "passwd", "passphrase", "secret", "token", "secret_key", "secret_access_key", "api_key", "apikey"},
 		func(word string) bool { return strings.HasSuffix(key, word) })
 }
 
@@ -139,17 +161,43 @@ func (s *Secrets) Text(text string) string {
 	return text
 }
 
-// Dict returns data with the secrets in its values hidden.
+// Dict returns data with the secrets in its keys and values hidden.
 func (s *Secrets) Dict(data *value.Dict) *value.Dict {
 	if s.current() == nil {
 		return data
 	}
-	return nested.MapLeaves(data, func(v value.Value) value.Value {
-		if text := value.Str(v); !value.IsNone(v) && v.TypeName() != "bool" && s.Text(text) != text {
-			return value.String(s.Text(text))
+	return s.hide(data, 0).(*value.Dict)
+}
+
+func (s *Secrets) hide(v value.Value, depth int) value.Value {
+	if depth > value.MaxDepth {
+		return value.None
+	}
+	if dict, ok := v.(*value.Dict); ok {
+		hidden := value.NewDictSized(dict.Len())
+		for key, item := range dict.All() {
+			// Readers look for keys such as "stdout" and "old", so one that is a secret by chance stays.
+			if text := value.Str(key); len(text) >= shortestLine && s.Text(text) != text {
+				// Masking must not make one entry replace another.
+				for key = value.String(s.Text(text)); hidden.Contains(key); {
+					key = value.String(value.Str(key) + "*")
+				}
+			}
+			hidden.Put(key, s.hide(item, depth+1))
 		}
-		return v
-	}).(*value.Dict)
+		return hidden
+	}
+	if items, ok := value.AsSlice(v); ok {
+		hidden := value.NewList()
+		for _, item := range items {
+			hidden.Append(s.hide(item, depth+1))
+		}
+		return hidden
+	}
+	if text := value.Str(v); !value.IsNone(v) && v.TypeName() != "bool" && s.Text(text) != text {
+		return value.String(s.Text(text))
+	}
+	return v
 }
 
 // Diff hides the text of every line of a diff, and keeps its shape. The old
