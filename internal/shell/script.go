@@ -2,7 +2,11 @@ package shell
 
 import (
 	"cmp"
+	"crypto/rand"
+	"errors"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"pinch/internal/diag"
@@ -11,6 +15,7 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/accounts"
 	"pinch/internal/system/files"
+	"pinch/internal/system/process"
 	"pinch/internal/value"
 	"pinch/internal/words"
 	"pinch/render"
@@ -45,6 +50,21 @@ type Script struct {
 	// Interpreter, if set, is the program that runs it.
 	Interpreter string
 	Args        Line
+}
+
+// reader returns what the kernel would start for the script's "#!" line, or else the shell.
+func (s Script) reader(shell string) []string {
+	const longestLine = 256
+	head, _ := s.Content.Head(longestLine) // It has just been read whole.
+	line, _, _ := strings.Cut(head, "\n")
+	line, marked := strings.CutPrefix(line, "#!")
+	if line = strings.Trim(line, " \t"); !marked || line == "" {
+		return []string{shell}
+	}
+	if end := strings.IndexAny(line, " \t"); end >= 0 {
+		return []string{line[:end], strings.TrimLeft(line[end:], " \t")}
+	}
+	return []string{line}
 }
 
 // LoadScript gets a script, and renders it with the option template and vars.
@@ -82,12 +102,25 @@ func (o *Options) RunScript(w system.Writer, script Script) (result Result, err 
 		return result, err
 	}
 	err = files.WithTemp(w, o.Cwd, script.Suffix, script.Content, attrs, func(path string) (err error) {
+		var cleaner []string
+		if o.Background { // It needs its file for longer than pinch waits, so it gets a second name, which it removes.
+			own := filepath.Join(filepath.Dir(path), "pinch-"+rand.Text()+script.Suffix)
+			if err := files.HardLink(w, path, own); err != nil {
+				return err
+			}
+			path, cleaner = own, []string{"/bin/sh", "-c", `"$@"; rm -f "$0"`, own}
+		}
 		// The shell is what runs a script that has no "#!" line.
 		argv := []string{shell, "-c", words.Join(append([]string{path}, args...))}
 		if script.Interpreter != "" {
 			argv = append([]string{script.Interpreter, path}, args...)
+		} else if h.Discreet && process.Which(path) == "" { // The host's memory is mounted noexec.
+			argv = slices.Concat(script.reader(shell), []string{path}, args)
 		}
-		result, err = o.Run(w, Line{Argv: argv})
+		result, err = o.Run(w, Line{Argv: append(cleaner, argv...)})
+		if err != nil && o.Background {
+			return errors.Join(err, files.Remove(w, path))
+		}
 		return err
 	})
 	return result, err

@@ -80,7 +80,8 @@ func extracted(c *state.Context, a *extractedArgs) (result state.Result, err err
 	if files.IsFile(c.Host, j.folder) {
 		return state.Fail("%s exists and is not a directory", j.folder), nil
 	}
-	if a.IfMissing != "" && files.Exists(c.Host, a.IfMissing) {
+	j.unfinished = files.Exists(c.Host, j.startPath())
+	if a.IfMissing != "" && !j.unfinished && files.Exists(c.Host, a.IfMissing) {
 		return state.Done("Path %s exists", a.IfMissing), nil
 	}
 	if j.owner, err = owner.Resolve(c.Host, a.User, a.Group); err != nil {
@@ -100,7 +101,7 @@ func extracted(c *state.Context, a *extractedArgs) (result state.Result, err err
 		return result, err
 	}
 	if j.digest != nil {
-		if spec.Hash = j.digest.Sum; a.SkipListing && j.recorded(j.url).has(j.digest.Sum) {
+		if spec.Hash = j.digest.Sum; a.SkipListing && !j.unfinished && j.recorded(j.url).has(j.digest.Sum) {
 			return state.Done("Archive %s existing source sum is the same as the expected one and skip_files_list_verify argument "+
 				"was set to True. Extraction is not needed", j.url), nil
 		}

@@ -27,6 +27,8 @@ type job struct {
 	members     []*archives.Member
 	// sum is the archive's SHA-256, once known.
 	sum string
+	// unfinished says that an earlier extraction was killed, or failed.
+	unfinished bool
 }
 
 // shown is the folder as Salt's comments spell it.
@@ -57,6 +59,8 @@ func (j *job) run() (result state.Result, err error) {
 		return result, err
 	case missing:
 		return j.extract(wrong, ", due to absence of one or more files/dirs")
+	case j.unfinished:
+		return j.extract(wrong, ", since an earlier extraction did not finish")
 	case needed:
 		return j.extract(wrong, "")
 	case outdated && j.HashUpdate && j.SourceHash != "":
@@ -110,6 +114,7 @@ func (j *job) extract(wrong []string, reason string) (state.Result, error) {
 }
 
 func (j *job) apply(w system.Writer, e *archives.Extraction, doomed []string, changes *value.Dict) error {
+	_ = source.Store(j.c.Context, j.startPath(), files.Content{}) // remember reports a cache that cannot be written.
 	for _, path := range doomed {
 		if err := files.RemoveAll(w, filepath.Clean(path)); err != nil {
 			return err
@@ -134,7 +139,10 @@ func (j *job) apply(w system.Writer, e *archives.Extraction, doomed []string, ch
 	if e.Reowned || len(updates) > 0 {
 		changes.Set("updated ownership", value.True)
 	}
-	return j.remember()
+	if err := j.remember(); err != nil {
+		return err
+	}
+	return files.Remove(w, j.startPath())
 }
 
 // listing returns the names to report, and a note if they are trimmed.

@@ -22,6 +22,10 @@ func (j *job) recordPath(key string) string {
 	return source.InCache(j.c.Context, "archive_hash", fmt.Sprintf("%x", sha256.Sum256([]byte(j.folder+"\x00"+key))))
 }
 
+// startPath names a file that exists from the start of an extraction to its end.
+// That all names are there, or if_missing's, does not show that it ended.
+func (j *job) startPath() string { return j.recordPath(j.c.Chunk.Key()) + ".started" }
+
 func (j *job) recorded(key string) record {
 	text, _, _ := files.ReadText(j.c.Host, j.recordPath(key)) // An unreadable record is none.
 	return strings.Fields(text)

@@ -1,10 +1,10 @@
 package files
 
 import (
-	"crypto/rand"
 	"errors"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -26,8 +26,8 @@ func MakeDirs(w system.Writer, path string, attrs Attrs) error {
 }
 
 func (p *place) makeFolder(h *system.Host, attrs Attrs) (err error) {
-	if p.info == nil {
-		err = p.make(h, attrs, 0o777, func(mode uint32) error { return unix.Mkdirat(p.folder, p.name, mode) })
+	if p.info == nil && (isBornWith(h, attrs) || !p.stageFolder(h, attrs)) {
+		err = p.make(h, attrs, 0o777, p.mkdir)
 	}
 	if errors.Is(err, unix.EEXIST) { // A parallel state was quicker.
 		p.info, err = statAt(p.folder, p.name)
@@ -38,11 +38,49 @@ func (p *place) makeFolder(h *system.Host, attrs Attrs) (err error) {
 	return err
 }
 
+func (p *place) mkdir(mode uint32) error { return unix.Mkdirat(p.folder, p.name, mode) }
+
+// isBornWith reports whether creating something gives it attrs in that one step.
+func isBornWith(h *system.Host, attrs Attrs) bool {
+	return h.InheritsUmask() && (attrs.Mode == nil || *attrs.Mode&(Mode(h.Umask)|0o7000) == 0) &&
+		(attrs.UID == nil || *attrs.UID == os.Geteuid()) && (attrs.GID == nil || *attrs.GID == os.Getegid())
+}
+
+// staging keeps parallel states from taking each other's folder for a leftover.
+type staging struct{ sync.Mutex }
+
+// stageFolder makes a folder under another name until it has attrs. No later run would
+// mend a parent that a killed one left without them. It reports whether that worked.
+func (p *place) stageFolder(h *system.Host, attrs Attrs) bool {
+	if labelsByName() {
+		return false
+	}
+	lock := system.Shared(h, func() *staging { return &staging{} })
+	lock.Lock()
+	defer lock.Unlock()
+	staged := &place{folder: p.folder, name: tempName(p.name, "-folder"), path: p.path}
+	_ = unix.Unlinkat(p.folder, staged.name, unix.AT_REMOVEDIR)
+	if staged.make(h, attrs, 0o777, staged.mkdir) != nil {
+		return false
+	}
+	if unix.Renameat2(p.folder, staged.name, p.folder, p.name, unix.RENAME_NOREPLACE) != nil {
+		_ = staged.unlink()
+		return false
+	}
+	p.info = staged.info
+	return true
+}
+
+// labelsByName reports whether SELinux is on, which labels a folder such as .ssh by the name that it is created under.
+var labelsByName = sync.OnceValue(func() bool { return unix.Access("/sys/fs/selinux/enforce", unix.F_OK) == nil })
+
 // make creates something at p that stays private until it has its owner and
 // mode, and removes it again if it cannot have them.
 func (p *place) make(h *system.Host, attrs Attrs, widest Mode, create func(mode uint32) error) (err error) {
 	initial := widest
-	if attrs.Mode != nil || !h.InheritsUmask() {
+	if attrs.Mode != nil && isBornWith(h, attrs) {
+		initial = *attrs.Mode
+	} else if attrs.Mode != nil || !h.InheritsUmask() {
 		initial &= 0o700
 	}
 	if err = create(uint32(initial)); err != nil {
@@ -121,24 +159,6 @@ func (p *place) swapIn(h *system.Host, create func(name string) error) error {
 		_ = unix.Unlinkat(p.folder, name, 0)
 	}
 	return err
-}
-
-// WithTemp writes content to a new private file, whose name ends in suffix,
-// hands its path to use, and removes it. An empty folder is the system's.
-func WithTemp(w system.Writer, folder, suffix string, content Content, attrs Attrs, use func(path string) error) error {
-	var memory unix.Statfs_t
-	// What was rendered may hold a secret.
-	if folder == "" && w.Host().Discreet && content.inMemory() && unix.Statfs("/dev/shm", &memory) == nil &&
-		memory.Type == unix.TMPFS_MAGIC && memory.Flags&(unix.ST_NOEXEC|unix.ST_RDONLY) == 0 {
-		folder = "/dev/shm"
-	} else if folder == "" {
-		folder = os.TempDir()
-	}
-	path := filepath.Join(folder, "pinch-"+rand.Text()+suffix)
-	if err := WriteWith(w, path, content, Options{Attrs: attrs.Or(Attrs{}.WithMode(0o600)), Fresh: true}); err != nil {
-		return err
-	}
-	return errors.Join(use(path), Remove(w, path))
 }
 
 // NodeKind reads mknod's letter for a kind of special file, and also names the kind.

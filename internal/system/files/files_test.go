@@ -110,6 +110,65 @@ func TestWriteClearsTheLeftoverOfAKilledOne(t *testing.T) {
 	wantNames(t, w.Host(), dir, "job")
 }
 
+func TestTempFileClearsALeftoverButNotALiveOne(t *testing.T) {
+	w, dir := writer(t), t.TempDir()
+	var usual string
+	must(t, WithTemp(w, dir, ".sh", Text("outer"), Attrs{}, func(outer string) error {
+		usual = outer
+		must(t, WithTemp(w, dir, ".sh", Text("inner"), Attrs{}.WithMode(0o500), func(inner string) error {
+			wantFile(t, w.Host(), inner, "inner", 0o500)
+			return nil
+		}))
+		wantFile(t, w.Host(), outer, "outer", 0o600)
+		return nil
+	}))
+	must(t, os.WriteFile(usual, []byte("left"), 0o600))
+	must(t, WithTemp(w, dir, ".sh", Text("next"), Attrs{}, func(string) error { return nil }))
+	wantNames(t, w.Host(), dir)
+}
+
+func TestFolderClearsTheLeftoverOfAKilledOne(t *testing.T) {
+	if labelsByName() {
+		t.Skip("SELinux is on")
+	}
+	w, dir := writer(t), t.TempDir()
+	must(t, os.Mkdir(filepath.Join(dir, tempName("new", "-folder")), 0o700))
+	must(t, MakeDirs(w, dir+"/new/inner", Attrs{}.WithMode(0o1777)))
+	wantNames(t, w.Host(), dir, "new")
+	if info, err := Stat(w.Host(), dir+"/new"); info == nil || info.Mode != 0o1777 {
+		t.Errorf("got %+v, %v", info, err)
+	}
+}
+
+func TestPrivateFileIsNeverOpenToOthers(t *testing.T) {
+	w, dir := writer(t), t.TempDir()
+	must(t, os.WriteFile(dir+"/public", nil, 0o644))
+	must(t, os.WriteFile(dir+"/private", nil, 0o600))
+	looks := 0
+	// The content is opened once its file exists, and before a byte is in it.
+	secret := Stream(0, func() (io.ReadCloser, error) {
+		drafts, _ := filepath.Glob(dir + "/*pinch*")
+		for _, draft := range drafts {
+			if info, _ := Stat(w.Host(), draft); info.Mode&0o077 != 0 {
+				t.Errorf("%s has the mode %v", draft, info.Mode)
+			}
+			looks++
+		}
+		return io.NopCloser(strings.NewReader("secret")), nil
+	})
+	must(t, Write(w, dir+"/new", secret, Attrs{}.WithMode(0o600)))
+	must(t, Write(w, dir+"/public", secret, Attrs{}.WithMode(0o600)))
+	must(t, Write(w, dir+"/private", secret, Attrs{}))
+	must(t, Backup(w, dir+"/private", dir+"/backup"))
+	must(t, WithTemp(w, dir, "", secret, Attrs{}, func(string) error { return nil }))
+	for _, name := range []string{"new", "public", "private", "backup"} {
+		wantFile(t, w.Host(), dir+"/"+name, "secret", 0o600)
+	}
+	if looks != 4 {
+		t.Errorf("%d drafts were seen, not 4", looks)
+	}
+}
+
 func TestConcurrentWritesNeverMix(t *testing.T) {
 	w, dir := writer(t), t.TempDir()
 	var group sync.WaitGroup

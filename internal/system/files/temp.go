@@ -13,24 +13,24 @@ func tempName(name, unique string) string {
 	return "." + name[:min(len(name), longest)] + ".pinch" + unique + "~"
 }
 
-// createTemp makes a locked file beside p. Its name is always the same, so the
-// next write finds what a killed one left without listing the folder; the lock
-// tells a leftover from the work of a live process.
-func createTemp(p *place, mode Mode) (temp descriptor, name string, info *Info, err error) {
+// createTemp makes a locked file in a folder, under the name that named gives
+// for "". That is always the same, so the next run finds what a killed one left
+// without listing the folder; the lock tells a leftover from the work of a live process.
+func createTemp(folder int, named func(unique string) string, mode Mode) (temp descriptor, name string, info *Info, err error) {
 	const flags = unix.O_WRONLY | unix.O_CREAT | unix.O_EXCL | unix.O_CLOEXEC
-	name = tempName(p.name, "")
+	name = named("")
 	for range 8 {
 		var fd int
-		if fd, err = unix.Openat(p.folder, name, flags, uint32(mode)); errors.Is(err, unix.EEXIST) {
-			if !clearLeftover(p.folder, name) {
-				name = tempName(p.name, "-"+rand.Text())
+		if fd, err = unix.Openat(folder, name, flags, uint32(mode)); errors.Is(err, unix.EEXIST) {
+			if !clearLeftover(folder, name) {
+				name = named("-" + rand.Text())
 			}
 			continue
 		}
 		if err != nil {
 			return -1, "", nil, err
 		}
-		taken := errors.Is(unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK)
+		taken := errors.Is(unix.Flock(fd, unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
 		if info, _ = statAt(fd, ""); !taken && info != nil && info.Links > 0 {
 			return descriptor(fd), name, info, nil
 		}

@@ -73,7 +73,7 @@ func replace(h *system.Host, p *place, content Content, o Options, inherits bool
 	case attrs.Mode == nil:
 		attrs = attrs.WithMode(0o666 &^ Mode(h.Umask))
 	}
-	temp, name, info, err := createTemp(p, initial)
+	temp, name, info, err := createTemp(p.folder, func(unique string) string { return tempName(p.name, unique) }, initial)
 	if err != nil {
 		// /proc answers ENOENT.
 		return markIf(err, unix.EACCES, unix.EPERM, unix.EROFS, unix.ENOENT)

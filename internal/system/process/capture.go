@@ -17,6 +17,10 @@ import (
 // MaxOutput is how much of each stream is kept. The rest is read and counted.
 const MaxOutput = 64 << 20
 
+// mostControls bounds the line ends and other control characters among what is
+// kept. Indented or escaped in a report, each takes many times its byte.
+const mostControls = 4 << 20
+
 // capture reads a child's output. It stops when the child exits, not when the
 // pipes close, because a daemon that the child left may hold them for ever.
 type capture struct {
@@ -112,12 +116,22 @@ func (c *capture) failure() error {
 }
 
 type limitedBuffer struct {
-	kept    []byte
-	dropped int64
+	kept     []byte
+	controls int
+	dropped  int64
 }
 
 func (b *limitedBuffer) Write(data []byte) (int, error) {
 	room := min(len(data), MaxOutput-len(b.kept))
+	for i, c := range data[:room] {
+		if c < ' ' {
+			b.controls++
+		}
+		if b.controls > mostControls {
+			room = i
+			break
+		}
+	}
 	b.kept = append(b.kept, data[:room]...)
 	b.dropped += int64(len(data) - room)
 	return len(data), nil

@@ -27,8 +27,11 @@ func TestAllOutputArrivesThoughADaemonHoldsThePipe(t *testing.T) {
 }
 
 func TestOutputPastTheLimitIsCounted(t *testing.T) {
-	if got := sh(t, "head -c 67108874 /dev/zero", Command{}).Stdout; got[MaxOutput:] != "\n[10 more bytes were not kept]" {
+	if got := sh(t, `head -c 67108874 /dev/zero | tr '\0' x`, Command{}).Stdout; got[MaxOutput:] != "\n[10 more bytes were not kept]" {
 		t.Errorf("it ends with %q", got[MaxOutput:])
+	}
+	if got := sh(t, "head -c 5242880 /dev/zero", Command{}).Stdout; got[mostControls:] != "\n[1048576 more bytes were not kept]" {
+		t.Errorf("it ends with %.99q", got[mostControls:])
 	}
 }
 
