@@ -113,13 +113,41 @@ func (s Selection) Close() {
 }
 
 // Select returns the hosts that match. It asks a host only if the answer
-// depends on its grains or pillar. One that cannot say is kept, and fails.
+// depends on its grains or pillar. One that cannot say, or whose entry is
+// malformed, is kept, and fails.
 func (f *Fleet) Select(t Target) (Selection, error) {
 	entries, err := roster.Read(f.c, t.Expression)
 	if err != nil {
 		return nil, err
 	}
+	if err := f.checkListed(t, entries); err != nil {
+		return nil, err
+	}
 	var chosen, unsure Selection
+	for _, entry := range entries {
+		matched, decided, err := f.matchEntry(entry, t)
+		if err != nil {
+			return nil, err
+		}
+		if decided && !matched || slices.Contains(t.Exclude, entry.ID) {
+			continue
+		}
+		host, err := entry.Host(f.c)
+		if err != nil {
+			chosen = append(chosen, &Member{Host: &roster.Host{ID: entry.ID}, fleet: f, fault: err})
+			continue
+		}
+		host.Timeout = cmp.Or(max(t.Timeout, 0), host.Timeout)
+		if chosen = append(chosen, &Member{Host: host, fleet: f}); !decided {
+			unsure = append(unsure, chosen[len(chosen)-1])
+		}
+	}
+	each(unsure, f.atOnce, func(m *Member) { m.askMatch(t) })
+	return slices.DeleteFunc(chosen, func(m *Member) bool { return m.passedOver }), nil
+}
+
+// checkListed looks for hosts that a list names, and the roster lacks.
+func (f *Fleet) checkListed(t Target, entries []*roster.Entry) error {
 	var faults []error
 	for id := range strings.SplitSeq(t.Expression, ",") {
 		if t.Kind != "list" || id == "" || slices.Contains(t.Exclude, id) || slices.ContainsFunc(entries, func(e *roster.Entry) bool { return e.ID == id }) {
@@ -131,29 +159,7 @@ func (f *Fleet) Select(t Target) (Selection, error) {
 			f.c.Log.Warnf("%v", missing)
 		}
 	}
-	for _, entry := range entries {
-		matched, decided, err := f.matchEntry(entry, t)
-		if err != nil {
-			return nil, err
-		}
-		if decided && !matched || slices.Contains(t.Exclude, entry.ID) {
-			continue
-		}
-		host, err := entry.Host(f.c)
-		if err != nil {
-			faults = append(faults, err)
-			continue
-		}
-		host.Timeout = cmp.Or(max(t.Timeout, 0), host.Timeout)
-		if chosen = append(chosen, &Member{Host: host, fleet: f}); !decided {
-			unsure = append(unsure, chosen[len(chosen)-1])
-		}
-	}
-	if len(faults) > 0 {
-		return nil, errors.Join(faults[:min(len(faults), 10)]...)
-	}
-	each(unsure, f.atOnce, func(m *Member) { m.askMatch(t) })
-	return slices.DeleteFunc(chosen, func(m *Member) bool { return m.passedOver }), nil
+	return errors.Join(faults[:min(len(faults), 10)]...)
 }
 
 func (f *Fleet) matchEntry(entry *roster.Entry, t Target) (matched, decided bool, err error) {

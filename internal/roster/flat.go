@@ -82,7 +82,7 @@ func readFlatFile(c *minion.Context, path string) (entries []*Entry, err error) 
 			}
 		case value.NoneType:
 		default:
-			return nil, entry.fault(fmt.Errorf("expected an address or a dictionary, got %s", written.TypeName()))
+			entry.malformed = fmt.Errorf("expected an address or a dictionary, got %s", written.TypeName())
 		}
 		entries = append(entries, entry)
 	}

@@ -26,6 +26,8 @@ type Entry struct {
 	Groups []string
 
 	fields *value.Dict
+	// malformed, if set, is why it has no fields. That concerns no other host.
+	malformed error
 	// place returns where it, or one of its fields, was written.
 	place func(field ...string) diag.Pos
 }
@@ -88,6 +90,9 @@ func nowhere(...string) diag.Pos { return diag.Pos{} }
 
 // Host lays the entry over roster_defaults, and those over the options such as ssh_user.
 func (e *Entry) Host(c *minion.Context) (*Host, error) {
+	if e.malformed != nil {
+		return nil, e.fault(e.malformed)
+	}
 	fields := value.NewDict()
 	for _, name := range []string{"port", "user", "passwd", "sudo", "sudo_user", "priv", "priv_passwd", "identities_only", "timeout"} {
 		if given := c.Opts.Get("ssh_" + name); given != nil {

@@ -86,14 +86,17 @@ func (a *stateArgs) judge(t *tally) state.Result {
 	var same, updated, faults []string
 	changes := value.NewDict()
 	for _, r := range t.returns {
-		if _, isRun := r.Value.(*value.Dict); !isRun {
+		_, isRun := r.Value.(*value.Dict)
+		if !isRun {
 			faults = append(faults, fmt.Sprintf("\nMinion %s returned errors: %s", r.ID, strings.Join(value.Strings(r.Value), "; ")))
 		}
 		if r.Retcode == 0 && !output.Changed(r.Value) {
 			same = append(same, r.ID)
 			continue
 		}
-		updated = append(updated, r.ID)
+		if isRun {
+			updated = append(updated, r.ID)
+		}
 		if changes.Set(r.ID, r.Value); isPending(r.Value) {
 			result.Status = state.Pending
 		}
