@@ -2,6 +2,7 @@ package ini
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"pinch/internal/textedit"
@@ -75,7 +76,8 @@ func (f *File) set(section, key, text string) *value.Dict {
 // option commented out, else none at the end of its section.
 func (f *File) place(section, key string) (start, stop int, indent string) {
 	var found *entry
-	for _, e := range f.entries() {
+	all := f.entries()
+	for _, e := range all {
 		if e.section != section {
 			continue
 		}
@@ -87,10 +89,17 @@ func (f *File) place(section, key string) (start, stop int, indent string) {
 		}
 	}
 	switch {
-	case found == nil:
+	case found == nil, found.kind != option && !f.standsAlone(all, slices.Index(all, *found), indent):
 		return stop, stop, indent
 	case found.kind == option:
 		indent = textedit.Indent(f.Line(found.start))
 	}
 	return found.start, found.stop, indent
+}
+
+// standsAlone reports whether an option in the place of an entry would neither
+// continue the option above, nor take the line below for a part of its value.
+func (f *File) standsAlone(all []entry, at int, indent string) bool {
+	depth := func(e entry) int { return len(textedit.Indent(f.Line(e.start))) }
+	return (at == 0 || all[at-1].kind != option || depth(all[at-1]) >= len(indent)) && (at == len(all)-1 || depth(all[at+1]) <= len(indent))
 }
