@@ -79,7 +79,6 @@ func (b *bundler) list(layer fileserver.Layer, served *fileserver.Server) (bundl
 	server.Ignore = func(name string) bool {
 		return slices.Contains(strings.Split(name, "/"), ".git") || served.Ignores(name)
 	}
-	server.Confine, server.HideLinks = served.Confine, served.HideLinks
 	entries, err := server.List(layer.Env, ".", true)
 	if err != nil {
 		return bundle.Layer{}, err
@@ -101,6 +100,10 @@ func (b *bundler) list(layer fileserver.Layer, served *fileserver.Server) (bundl
 		if !hidden[e.Path] && (copies[e.Path] || b.isSealedFile(e)) {
 			hidden[e.Path] = true
 			b.c.Log.Warnf("Leaving out %s, which would show the pillar in the clear", e.Name())
+		}
+		if !hidden[e.Path] && e.Target != "" && e.Info != nil && served.Escapes(root, e.Path) {
+			hidden[e.Path] = true
+			b.c.Log.Warnf("Leaving out %s, which leads out of its root", e.Name())
 		}
 		if !hidden[e.Path] {
 			b.warnOfOutsider(e)

@@ -13,7 +13,7 @@ import (
 func belongsToHost(name string) bool {
 	return slices.Contains(strings.Fields(`id root_dir cachedir grains pki_dir sock_dir pidfile log_file extension_modules include
 		default_include file_roots pillar_roots fileserver_backend file_client master pillar ext_pillar gpg_keydir age_keydir
-		proxy_username proxy_password file_ignore_glob file_ignore_regex bundle_trusted_keys bundle_identity test`), name) ||
+		proxy_username proxy_password file_ignore_glob file_ignore_regex fileserver_followsymlinks bundle_trusted_keys bundle_identity test`), name) ||
 		strings.HasPrefix(name, "gitfs_") || strings.HasPrefix(name, "minion_id_") || strings.HasPrefix(name, "git_pillar_") && name != "git_pillar_includes"
 }
 
