@@ -57,7 +57,9 @@ func FuzzRender(f *testing.F) {
 		defer cancel()
 		scope := newScope(t)
 		scope.Context = ctx
-		_, err := render.New().Data(scope, sls(text), render.DefaultPipeline)
+		renderer := render.New()
+		renderer.Limits.RenderedSize = 1 << 20 // The fuzzer takes a slow input for a hung one.
+		_, err := renderer.Data(scope, sls(text), render.DefaultPipeline)
 		checkPlaced(t, err)
 	})
 }

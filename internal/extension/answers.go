@@ -43,7 +43,7 @@ func (k *caller) Answer(s *python.Session, question string, a []value.Value) (va
 		if err := call.Unpack(&text, a[0]); err != nil {
 			return nil, err
 		}
-		return yaml.Load(&diag.Source{Name: "<YAML>", Text: text}, nil)
+		return yaml.LoadWithin(k.c.Host.Limits, &diag.Source{Name: "<YAML>", Text: text}, nil)
 	case "dump yaml":
 		options, _ := a[1].(*value.Dict)
 		return dumpYAML(a[0], options)

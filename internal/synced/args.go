@@ -36,8 +36,8 @@ func (a *Args) Plan(c *minion.Context, kinds []string, topEnvs func(*minion.Cont
 	if err != nil {
 		return nil, nil, err
 	}
-	return s.changed, func(w system.Writer) error {
-		if err := s.save(w); err != nil || !a.Refresh {
+	return s.changed, func(system.Writer) error {
+		if err := s.save(c); err != nil || !a.Refresh {
 			return err
 		}
 		for _, env := range envs {

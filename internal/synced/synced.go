@@ -9,12 +9,11 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"pinch/internal/minion"
-	"pinch/internal/system"
+	"pinch/internal/source"
 	"pinch/internal/system/files"
 	"pinch/internal/value"
 )
@@ -54,7 +53,7 @@ type comparison struct {
 // compare reads the folders of some kinds. A later environment wins. filters
 // may hold extmod_whitelist and extmod_blacklist.
 func compare(c *minion.Context, kinds, envs []string, filters *value.Dict) (*comparison, error) {
-	s := &comparison{changed: value.NewDict(), path: filepath.Join(c.Config.CacheDir, "synced.json")}
+	s := &comparison{changed: value.NewDict(), path: source.InCache(c, "synced.json")}
 	data, err := files.ReadFile(c.Host, s.path)
 	if err != nil && !files.IsAbsent(err) {
 		return nil, err
@@ -124,16 +123,13 @@ func Admitted(options *value.Dict, folder, name string) bool {
 }
 
 // save stores the record, if it has changed.
-func (s *comparison) save(w system.Writer) error {
+func (s *comparison) save(c *minion.Context) error {
 	if !s.dirty {
 		return nil
 	}
 	data, err := json.Marshal(s.record)
-	if err == nil {
-		err = files.MakeDirs(w, filepath.Dir(s.path), files.Attrs{}.WithMode(0o700))
-	}
 	if err != nil {
 		return err
 	}
-	return files.Write(w, s.path, files.Text(string(data)+"\n"), files.Attrs{})
+	return source.Store(c, s.path, files.Text(string(data)+"\n"))
 }

@@ -93,8 +93,8 @@ func Describe(v Value) string {
 
 // The limits below turn what would exhaust the memory into an error.
 const (
-	longestList   = 1 << 25
-	longestString = 1 << 30
+	longestList   = 1 << 24
+	longestString = 256 << 20
 )
 
 // CheckListLength fails if a list of n items is too long to make.
