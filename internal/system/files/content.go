@@ -100,7 +100,7 @@ func (c Content) copyTo(h *system.Host, fd descriptor) error {
 		if _, failure := fd.Write(buffer[:n]); failure != nil {
 			return failure
 		}
-		if err == io.EOF { // A wrapped one is a failure.
+		if err == io.EOF { //nolint:errorlint // A wrapped one is a failure.
 			return nil
 		}
 		if err = errors.Join(err, interrupted(h)); err != nil {
