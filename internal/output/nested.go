@@ -114,10 +114,21 @@ func (p *printer) nestedDict(dict *value.Dict, indent int, prefix string) {
 	if value.Sort(keys) != nil {
 		_ = value.SortBy(keys, func(key value.Value) value.Value { return value.String(value.Str(key)) }) // Text always sorts.
 	}
+	// Thousands of files that changed alike share one dict, which is laid out once.
+	var last *value.Dict
+	var lastText []byte
+	margin := strings.Repeat(" ", indent)
 	for _, key := range keys {
-		p.text(strings.Repeat(" ", indent))
+		p.text(margin)
 		p.paint(p.unlessFailed(cyan), prefix, diag.Printable(value.Str(key)))
 		p.text(":\n")
-		p.nested(dict.Lookup(key), indent+4, "")
+		v, start := dict.Lookup(key), len(p.out)
+		if last != nil && v == value.Value(last) {
+			p.out = append(p.out, lastText...)
+			continue
+		}
+		p.nested(v, indent+4, "")
+		last, _ = v.(*value.Dict)
+		lastText = p.out[start:]
 	}
 }
