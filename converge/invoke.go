@@ -15,7 +15,6 @@ import (
 	"pinch/internal/nested"
 	"pinch/internal/shell"
 	"pinch/internal/state"
-	"pinch/internal/system"
 	"pinch/internal/value"
 )
 
@@ -208,15 +207,7 @@ func (i invocation) failure(err error) state.Result {
 	if _, ok := errors.AsType[*call.ArgumentError](err); ok {
 		err = i.placed(err)
 	}
-	return Failure(i.c, err)
-}
-
-// Failure returns the result of a state whose function returned an error.
-func Failure(c *minion.Context, err error) state.Result {
-	if _, missing := errors.AsType[*system.MissingError](err); missing && c.Host.Forecast.Opaque() {
-		return state.Result{Status: state.Pending, Comment: err.Error() + "\nAn earlier state may provide it, so this one is pending."}
-	}
-	return state.Fail("%v", err)
+	return state.Failure(i.c.Host, err)
 }
 
 // placed gives an error that has no place that of its argument, or else of the state.

@@ -23,6 +23,9 @@ type (
 	// silence. Binding drops them too, and Signature.Strays names them so that
 	// the caller can warn. With no "**" field an unknown keyword is an error.
 	Strays struct{}
+	// Order is no parameter. Its tag lists those that come first, where embedded
+	// structs would not give Salt's order: `arg:"cwd rev opts"`.
+	Order struct{}
 )
 
 // Param is one parameter.
@@ -53,12 +56,15 @@ type Signature struct {
 	// keywordsNeed is from the "needs" tag of the "**" field: extra keywords
 	// are strays unless this argument is given too.
 	keywordsNeed string
+	// first is from the tag of an Order field.
+	first []string
 }
 
 // signatureOf panics on a malformed struct: a test reads every declaration.
 func signatureOf(function string, args reflect.Type) *Signature {
 	s := &Signature{function: function, positional: -1, byName: map[string]int{}, defaults: reflect.New(args).Elem()}
 	s.addFields(args, nil)
+	s.reorder()
 	if s.positional < 0 {
 		s.positional = len(s.Params)
 	}
@@ -75,6 +81,10 @@ func (s *Signature) addFields(args reflect.Type, path []int) {
 			}
 			continue
 		}
+		if field.Type == reflect.TypeFor[Order]() {
+			s.first = strings.Fields(tag)
+			continue
+		}
 		name, literal, optional := strings.Cut(tag, "=")
 		p := &Param{Name: strings.TrimLeft(name, "*"), Doc: field.Tag.Get("doc"), Type: field.Type, field: index}
 		switch {
@@ -88,6 +98,23 @@ func (s *Signature) addFields(args reflect.Type, path []int) {
 		default:
 			s.required = append(s.required, len(s.Params))
 			s.add(p)
+		}
+	}
+}
+
+func (s *Signature) reorder() {
+	if s.first == nil {
+		return
+	}
+	rest := s.Params
+	s.Params, s.required = nil, nil
+	for _, name := range s.first {
+		s.Params = append(s.Params, rest[slices.IndexFunc(rest, func(p *Param) bool { return p.Name == name })])
+	}
+	s.Params = append(s.Params, slices.DeleteFunc(rest, func(p *Param) bool { return slices.Contains(s.first, p.Name) })...)
+	for i, p := range s.Params {
+		if s.byName[p.Name] = i; p.Default == nil {
+			s.required = append(s.required, i)
 		}
 	}
 }

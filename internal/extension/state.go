@@ -137,7 +137,7 @@ func (k *caller) callState(name string, args call.Args) (value.Value, error) {
 	c := k.stateContext(module, short, target.Signature(), args)
 	result, err := target.Call(c, args)
 	if err != nil {
-		result = converge.Failure(c.Context, err)
+		result = state.Failure(c.Host, err)
 	}
 	returned := value.NewDict().Set("name", value.String(c.Chunk.Name)).Set("changes", result.Changes.Clone()).
 		Set("result", result.Status.Value()).Set("comment", value.String(result.Comment)).Update(result.Extra)

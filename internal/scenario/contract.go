@@ -16,13 +16,17 @@ type trial struct {
 	out        io.Writer
 	sls        string
 	muteDryRun bool
-	breaches   []string
+	// silent states report no changes, and restless ones act on every run.
+	silent, restless bool
+	breaches         []string
 }
 
 func contract(out io.Writer, args []string) error {
 	t := &trial{out: out}
 	flags := t.flags("contract")
 	flags.BoolVar(&t.muteDryRun, "mute-dry-run", false, "check the dry run, but leave out its results")
+	flags.BoolVar(&t.silent, "silent", false, "the states report no changes, so dry runs must tell that they acted")
+	flags.BoolVar(&t.restless, "restless", false, "the states act on every run, so ask for no second one")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -49,7 +53,9 @@ func (t *trial) run(drift string) error {
 	if !t.muteDryRun {
 		t.show("dry run", predicted)
 	}
-	t.show("first run", actual)
+	if t.show("first run", actual); t.restless {
+		return nil
+	}
 	second, err := t.rest("second run")
 	if err != nil {
 		return err
@@ -87,6 +93,9 @@ func (t *trial) converge(title string) (predicted, actual *stateRun, err error) 
 		return nil, nil, err
 	}
 	expected, changed := predicted.changed(), actual.changed()
+	if t.silent {
+		changed = slices.Compact(slices.Sorted(slices.Values(append(changed, expected...))))
+	}
 	if len(changed) == 0 {
 		t.breach("the %s changed nothing", title)
 	}
@@ -98,6 +107,11 @@ func (t *trial) converge(title string) (predicted, actual *stateRun, err error) 
 
 // rest makes a run that must find nothing to do.
 func (t *trial) rest(title string) (*stateRun, error) {
+	if t.silent {
+		if run, err := t.applyInVain("dry run before the "+title, "test=True"); err == nil && len(run.changed()) > 0 {
+			t.breach("%v would still change before the %s", run.changed(), title)
+		}
+	}
 	run, err := t.applyInVain(title)
 	if err == nil && len(run.changed()) > 0 {
 		t.breach("the %s changed %v", title, run.changed())

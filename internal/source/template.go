@@ -41,3 +41,17 @@ func (f *File) load(c *minion.Context) (*diag.Source, error) {
 	}
 	return diag.Decode(web.Redact(f.URL), []byte(text))
 }
+
+// ReadRendered is Read for a source that may be a template. See File.Render.
+func ReadRendered(c *minion.Context, spec Spec, engine string, vars *value.Dict) (string, error) {
+	from, err := Get(c, spec)
+	if err != nil {
+		return "", err
+	}
+	defer from.Discard(c)
+	content, err := from.Render(c, engine, vars, nil)
+	if err != nil {
+		return "", err
+	}
+	return content.ReadAll()
+}

@@ -57,3 +57,13 @@ func (f *Forecast) Opaque() bool {
 	defer f.mu.Unlock()
 	return f.opaque
 }
+
+// empty reports whether no earlier state would change anything that it knows of.
+func (f *Forecast) empty() bool {
+	if f == nil {
+		return true
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return !f.opaque && len(f.facts) == 0
+}

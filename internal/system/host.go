@@ -6,7 +6,6 @@ package system
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"reflect"
 	"slices"
@@ -143,16 +142,4 @@ func Write[R any](h *Host, change func(Writer) (R, error)) (R, error) {
 	w.Changed()
 	defer w.Changed()
 	return change(w)
-}
-
-// MissingError says that something which a state needs, and does not itself
-// create, is not there: a file to edit, a user, a unit, a program. A dry run
-// reports the state as pending if an earlier change may provide it.
-type MissingError struct{ Message string }
-
-func (e *MissingError) Error() string { return e.Message }
-
-// Missing returns a MissingError.
-func Missing(format string, args ...any) error {
-	return &MissingError{fmt.Sprintf(format, args...)}
 }

@@ -64,7 +64,7 @@ func (b *Block) refill(text, content string) (edited string, found bool, err err
 			inside, found = false, true
 		case strings.Contains(line, b.MarkerStart):
 			if inside {
-				return "", false, errors.New("the start marker comes twice with no end marker between")
+				return "", false, UnclearError("the start marker comes twice with no end marker between")
 			}
 			out.WriteString(line)
 			inside = true
@@ -73,7 +73,7 @@ func (b *Block) refill(text, content string) (edited string, found bool, err err
 		}
 	}
 	if inside {
-		return "", false, errors.New("the file ends before the block's end marker")
+		return "", false, UnclearError("the file ends before the block's end marker")
 	}
 	return out.String(), found, nil
 }

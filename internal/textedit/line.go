@@ -123,9 +123,9 @@ func (e *lineEdit) add(ensure bool) error {
 	case err != nil:
 		return err
 	case len(above) > 1:
-		return errors.New(`Found more than expected occurrences in "after" expression`)
+		return UnclearError(`Found more than expected occurrences in "after" expression`)
 	case len(below) > 1:
-		return errors.New(`Found more than expected occurrences in "before" expression`)
+		return UnclearError(`Found more than expected occurrences in "before" expression`)
 	case above != nil && below != nil:
 		return e.addBetween(above[0], below[0], ensure)
 	case above != nil:
@@ -162,7 +162,7 @@ func (e *lineEdit) addBetween(above, below int, ensure bool) error {
 	case below == above+2:
 		e.set(above+1, e.indented(above))
 	default:
-		return errors.New(`Found more than one line between boundaries "before" and "after".`) //nolint:revive // Salt's comment.
+		return UnclearError(`Found more than one line between boundaries "before" and "after".`)
 	}
 	return nil
 }

@@ -26,3 +26,8 @@ func Found(match *pyre.Match, err error) (bool, error) { return match != nil, er
 type NoPlaceError string
 
 func (e NoPlaceError) Error() string { return string(e) }
+
+// UnclearError says that the text has lines which leave the place of an edit in doubt.
+type UnclearError string
+
+func (e UnclearError) Error() string { return string(e) }

@@ -2,7 +2,6 @@
 package acl
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,15 +17,15 @@ import (
 func Functions() []*state.Function {
 	return []*state.Function{
 		state.Declare("acl.present", "Grants a user or a group permissions on a path.", func(c *state.Context, a *presentArgs) (state.Result, error) {
-			return a.grant(c, a.grantArgs, a.Who)
+			return a.grant(c, a.grantArgs, a.Who, a.Who)
 		}),
 		state.Declare("acl.list_present", "Grants several users or groups permissions on a path.", func(c *state.Context, a *listPresentArgs) (state.Result, error) {
-			return a.grant(c, a.grantArgs, a.Who...)
+			return a.grant(c, a.grantArgs, value.Str(value.StringList(a.Who...)), a.Who...)
 		}),
 		state.Declare("acl.absent", "Removes the entry of a user or a group.", func(c *state.Context, a *absentArgs) (state.Result, error) {
 			return a.revoke(c, a.Who)
 		}),
-		state.Declare("acl.list_absent", "Removes the entries of several users or groups.", func(c *state.Context, a *listArgs) (state.Result, error) {
+		state.Declare("acl.list_absent", "Removes the entries of several users or groups.", func(c *state.Context, a *listAbsentArgs) (state.Result, error) {
 			return a.revoke(c, a.Who...)
 		}),
 	}
@@ -53,14 +52,21 @@ type (
 	presentArgs struct {
 		oneArgs
 		grantArgs
+		_ call.Order `arg:"name acl_type acl_name perms recurse"`
 	}
 	listPresentArgs struct {
 		listArgs
 		grantArgs
+		_ call.Order `arg:"name acl_type acl_names perms recurse"`
 	}
 	absentArgs struct {
 		oneArgs
 		_ call.Ignored `arg:"perms=''"`
+		_ call.Order   `arg:"name acl_type acl_name perms"`
+	}
+	listAbsentArgs struct {
+		listArgs
+		_ call.Order `arg:"name acl_type acl_names"`
 	}
 )
 
@@ -82,7 +88,8 @@ func (a pathArgs) observe(h *system.Host, names []string) (rules []acl.Rule, gra
 	return rules, granted, nil
 }
 
-func (a pathArgs) grant(c *state.Context, g grantArgs, names ...string) (state.Result, error) {
+// grant takes the names, and how Salt's dry run shows them.
+func (a pathArgs) grant(c *state.Context, g grantArgs, shown string, names ...string) (state.Result, error) {
 	rules, granted, err := a.observe(c.Host, names)
 	if !slices.ContainsFunc(granted, func(entry string) bool { return !acl.Grants(entry, g.Perms) }) {
 		return state.Done(settled), err
@@ -92,32 +99,38 @@ func (a pathArgs) grant(c *state.Context, g grantArgs, names ...string) (state.R
 		return value.NewDict().Set("acl_name", value.String(who)).Set("acl_type", value.String(a.Kind)).Set("perms", value.String(perms))
 	}
 	changes := value.NewDict().Set("new", describe(g.Perms))
-	pending, done := fmt.Sprintf("New permissions will be applied for %s: %s", who, g.Perms), "Applied new permissions for "
+	pending, done := fmt.Sprintf("New permissions will be applied for %s: %s", shown, g.Perms), "Applied new permissions for "
 	if old := granted[0]; old != "" {
 		changes.Set("old", describe(old))
-		pending, done = fmt.Sprintf("Updated permissions will be applied for %s: %s -> %s", who, old, g.Perms), "Updated permissions for "
+		pending, done = fmt.Sprintf("Updated permissions will be applied for %s: %s -> %s", shown, old, g.Perms), "Updated permissions for "
 	}
-	return c.Change(state.Change{Comment: pending, Changes: changes, Expect: state.NothingNew, Apply: func(w system.Writer) (_ state.Result, err error) {
-		if g.Force {
-			err = rules[0].Wipe(w)
-		}
-		for _, rule := range rules {
-			err = cmp.Or(err, rule.Set(w, g.Perms))
-		}
-		return state.Result{Comment: done + who, Changes: changes}, err
-	}})
+	var steps []system.Action
+	if g.Force {
+		steps = append(steps, rules[0].Wipe)
+	}
+	for _, rule := range rules {
+		steps = append(steps, func(w system.Writer) error { return rule.Set(w, g.Perms) })
+	}
+	return change(c, pending, state.Result{Comment: done + who, Changes: changes}, steps)
 }
 
 func (a pathArgs) revoke(c *state.Context, names ...string) (state.Result, error) {
+	// Nobody can have an entry under a name that does not exist.
+	names = slices.DeleteFunc(names, func(name string) bool { return acl.IsStranger(c.Host, a.Kind, name) })
 	rules, granted, err := a.observe(c.Host, names)
 	if strings.Join(granted, "") == "" {
 		return state.Done(settled), err
 	}
 	const comment = "Removing permissions"
-	return c.Change(state.Change{Comment: comment, Expect: state.NothingNew, Apply: func(w system.Writer) (_ state.Result, err error) {
-		for _, rule := range rules {
-			err = cmp.Or(err, rule.Remove(w))
-		}
-		return state.Done(comment), err
+	var steps []system.Action
+	for _, rule := range rules {
+		steps = append(steps, rule.Remove)
+	}
+	return change(c, comment, state.Done(comment), steps)
+}
+
+func change(c *state.Context, pending string, done state.Result, steps []system.Action) (state.Result, error) {
+	return c.Change(state.Change{Comment: pending, Changes: done.Changes, Expect: state.NothingNew, Apply: func(w system.Writer) (state.Result, error) {
+		return done, system.InTurn(steps...)(w)
 	}})
 }

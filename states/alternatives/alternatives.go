@@ -20,22 +20,6 @@ func Functions() []*state.Function {
 	}
 }
 
-type (
-	nameArgs struct {
-		Name string `arg:"name" doc:"The group, such as 'editor'."`
-	}
-	pathArgs struct {
-		nameArgs
-		Path string `arg:"path" doc:"The choice."`
-	}
-	installArgs struct {
-		nameArgs
-		Link     string      `arg:"link" doc:"The generic path."`
-		Path     string      `arg:"path" doc:"The choice."`
-		Priority value.Value `arg:"priority" doc:"The highest wins in automatic mode."`
-	}
-)
-
 // take makes a step, and reports on it given the path that is then chosen and what the program said.
 func take(c *state.Context, name string, step alternatives.Step, pending string, report func(current, said string) state.Result) (state.Result, error) {
 	return c.Change(state.Change{Comment: pending, Expect: step.Expect, Apply: func(w system.Writer) (state.Result, error) {
@@ -46,7 +30,7 @@ func take(c *state.Context, name string, step alternatives.Step, pending string,
 
 func pathChange(path string) *value.Dict { return value.NewDict().Set("path", value.String(path)) }
 
-func install(c *state.Context, a *installArgs) (result state.Result, err error) {
+func install(c *state.Context, a *alternatives.InstallArgs) (result state.Result, err error) {
 	details := value.NewDict().Set("link", value.String(a.Link)).Set("path", value.String(a.Path)).Set("priority", a.Priority)
 	defer func() { result.Extra = details }()
 	group, err := alternatives.Get(c.Host, a.Name)
@@ -64,14 +48,14 @@ func install(c *state.Context, a *installArgs) (result state.Result, err error) 
 	})
 }
 
-func remove(c *state.Context, a *pathArgs) (result state.Result, err error) {
+func remove(c *state.Context, a *alternatives.PathArgs) (result state.Result, err error) {
 	defer func() { result.Extra = pathChange(a.Path) }()
 	group, err := alternatives.Get(c.Host, a.Name)
 	switch {
 	case err != nil:
 		return result, err
 	case !group.Has(a.Path) && group.Current == "":
-		return state.Fail("Alternative for %s doesn't exist", a.Name), nil
+		return result, system.Missing("Alternative for %s doesn't exist", a.Name)
 	case !group.Has(a.Path):
 		return state.Done("Alternative for %s is set to it's default path %s", a.Name, group.Current), nil
 	}
@@ -83,7 +67,7 @@ func remove(c *state.Context, a *pathArgs) (result state.Result, err error) {
 	})
 }
 
-func auto(c *state.Context, a *nameArgs) (state.Result, error) {
+func auto(c *state.Context, a *alternatives.NameArgs) (state.Result, error) {
 	group, err := alternatives.Get(c.Host, a.Name)
 	if err != nil || group.Auto {
 		return state.Done("%s already in auto mode", a.Name), err
@@ -96,7 +80,7 @@ func auto(c *state.Context, a *nameArgs) (state.Result, error) {
 	})
 }
 
-func set(c *state.Context, a *pathArgs) (result state.Result, err error) {
+func set(c *state.Context, a *alternatives.PathArgs) (result state.Result, err error) {
 	defer func() { result.Extra = pathChange(a.Path) }()
 	if alternatives.Current(c.Host, a.Name) == a.Path {
 		return state.Done("Alternative for %s already set to %s", a.Name, a.Path), nil

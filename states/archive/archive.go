@@ -13,6 +13,7 @@ import (
 	"pinch/internal/call"
 	"pinch/internal/source"
 	"pinch/internal/state"
+	"pinch/internal/system"
 	"pinch/internal/system/archives"
 	"pinch/internal/system/files"
 	"pinch/internal/system/files/owner"
@@ -78,7 +79,7 @@ func extracted(c *state.Context, a *extractedArgs) (result state.Result, err err
 	}
 	j := &job{extractedArgs: a, c: c, folder: filepath.Clean(a.Name)}
 	if files.IsFile(c.Host, j.folder) {
-		return state.Fail("%s exists and is not a directory", j.folder), nil
+		return state.Result{}, system.InTheWay("%s exists and is not a directory", j.folder)
 	}
 	j.unfinished = files.Exists(c.Host, j.startPath())
 	if a.IfMissing != "" && !j.unfinished && files.Exists(c.Host, a.IfMissing) {

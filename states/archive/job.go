@@ -51,7 +51,7 @@ func (j *job) run() (result state.Result, err error) {
 		return result, err
 	}
 	if len(wrong) > 0 && !j.Force && !j.Clean {
-		return state.Fail("These paths exist, but are of another kind than in the archive. 'force' would remove them:\n\n- %s", strings.Join(wrong, "\n- ")), nil
+		return state.Result{}, system.InTheWay("These paths exist, but are of another kind than in the archive. 'force' would remove them:\n\n- %s", strings.Join(wrong, "\n- "))
 	}
 	outdated, err := j.outdated()
 	switch needed := missing || j.Overwrite || len(wrong) > 0; {

@@ -6,6 +6,7 @@ import (
 
 	"pinch/internal/call"
 	"pinch/internal/state"
+	"pinch/internal/system/accounts"
 	"pinch/internal/system/cron"
 	"pinch/internal/value"
 )
@@ -110,6 +111,9 @@ func absent(c *state.Context, a *absentArgs) (state.Result, error) {
 	command, kind := strings.TrimSpace(a.Name), cron.Timed
 	if a.Special != "" {
 		kind = cron.Special
+	}
+	if user, err := accounts.UserByName(c.Host, a.User); user == nil {
+		return c.Unchanged("Cron %s already absent", "Cron %s is absent", command), err
 	}
 	return edit(c, a.User, "Cron", command, func(t *cron.Tab) (cron.Outcome, error) {
 		return t.RemoveJob(kind, command, a.identifier(command), a.Special), nil

@@ -28,18 +28,9 @@ type fileArgs struct {
 }
 
 func (a *fileArgs) text(c *state.Context) (string, error) {
-	from, err := source.Get(c.Context, source.Spec{URL: a.Name, Hash: a.SourceHash, HashName: a.SourceHashName, NeedHash: true})
-	if err != nil {
-		return "", err
-	}
-	defer from.Discard(c.Context)
 	vars := value.NewDict().Set("user", value.String(a.User)).Set("source", value.String(a.Name))
 	vars = nested.Update(vars.Update(a.Defaults.DeepCopy()), a.Context, false)
-	content, err := from.Render(c.Context, a.Template, vars, nil)
-	if err != nil {
-		return "", err
-	}
-	return content.ReadAll()
+	return source.ReadRendered(c.Context, source.Spec{URL: a.Name, Hash: a.SourceHash, HashName: a.SourceHashName, NeedHash: true}, a.Template, vars)
 }
 
 func file(c *state.Context, a *fileArgs) (state.Result, error) {

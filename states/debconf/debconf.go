@@ -61,7 +61,7 @@ func set(c *state.Context, a *setArgs) (state.Result, error) {
 		unchanged = "Unchanged answers: " + unchanged
 	}
 	return c.Change(state.Change{Comment: unchanged, Changes: predicted, Expect: state.NothingNew, Apply: func(w system.Writer) (state.Result, error) {
-		return state.Done("%s", unchanged).With(changes), packages.SetAnswers(w, lines)
+		return state.Done("%s", unchanged).With(changes), packages.SetAnswers(w, c.Config.Opts, lines)
 	}})
 }
 
@@ -88,20 +88,11 @@ type fileArgs struct {
 }
 
 func setFile(c *state.Context, a *fileArgs) (state.Result, error) {
-	file, err := source.Fetch(c.Context, a.Source)
-	if err != nil {
-		return state.Result{}, err
-	}
-	defer file.Discard(c.Context)
-	content, err := file.Render(c.Context, a.Template, a.Defaults.Clone().Update(a.Context), nil)
-	if err != nil {
-		return state.Result{}, err
-	}
-	lines, err := content.ReadAll()
+	lines, err := source.ReadRendered(c.Context, source.Spec{URL: a.Source}, a.Template, a.Defaults.Clone().Update(a.Context))
 	if err != nil {
 		return state.Result{}, err
 	}
 	return c.Change(state.Change{Comment: "Debconf selections would have been set.", Expect: state.NothingNew, Apply: func(w system.Writer) (state.Result, error) {
-		return state.Done("Debconf selections were set."), packages.SetAnswers(w, lines)
+		return state.Done("Debconf selections were set."), packages.SetAnswers(w, c.Config.Opts, lines)
 	}})
 }

@@ -63,7 +63,7 @@ func exists(c *state.Context, a *pathArgs) (state.Result, error) {
 func missing(c *state.Context, a *pathArgs) (state.Result, error) {
 	name := owner.ExpandHome(c.Host, a.Name)
 	if files.Exists(c.Host, name) {
-		return state.Fail("Specified path %s exists", name), nil
+		return state.Result{}, system.InTheWay("Specified path %s exists", name)
 	}
 	return state.Done("Path %s is missing", name), nil
 }

@@ -1,7 +1,6 @@
 package file
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 
@@ -112,14 +111,6 @@ func absolute(c *state.Context, name string) (string, error) {
 		return "", call.BadArgument("name", "Specified file %s is not an absolute path", name)
 	}
 	return name, nil
-}
-
-// parentMode is the mode of the folders made for a file.
-func parentMode(dirMode, fileMode *files.Mode) *files.Mode {
-	if fileMode != nil {
-		fileMode = new(fileMode.Searchable() & 0o777)
-	}
-	return cmp.Or(dirMode, fileMode)
 }
 
 func changed(key, text string) *value.Dict { return value.NewDict().Set(key, value.String(text)) }

@@ -116,7 +116,7 @@ func (a *copyArgs) copyOver(c *state.Context, info *files.Info, want owner.Owner
 	if err != nil {
 		return state.Result{}, err
 	}
-	top, folderAttrs := want.Attrs, want.Moded(parentMode(a.DirMode, want.Mode)).Attrs
+	top, folderAttrs := want.Attrs, want.Moded(files.FolderMode(a.DirMode, want.Mode)).Attrs
 	if done.Changes = changed(a.Name, a.Source); a.Preserve {
 		// As in Salt, the copy itself belongs to whoever makes it; so it must not run as them.
 		if top = (files.Attrs{Mode: want.Mode}); info.Is(files.Regular) && (info.UID != os.Geteuid() || info.GID != os.Getegid()) {

@@ -125,7 +125,7 @@ func (a *directoryArgs) displace(c *state.Context, want owner.Owner, target *fil
 	}
 	if a.Backupname == "" {
 		if !a.Force {
-			return state.Fail("Specified location %s exists and is a %s", path, strings.ToLower(kind)), nil
+			return state.Result{}, system.InTheWay("Specified location %s exists and is a %s", path, strings.ToLower(kind))
 		}
 		return a.create(c, want, changed("forced", kind+" would be forcibly replaced"), &obstacle{
 			done:   changed("forced", kind+" was forcibly replaced"),
@@ -135,7 +135,7 @@ func (a *directoryArgs) displace(c *state.Context, want owner.Owner, target *fil
 	}
 	predicted := value.NewDict()
 	if taken, err := files.Lstat(c.Host, a.Backupname); err != nil || taken != nil && !a.Force {
-		return state.Fail("File exists where the backup target %s should go", a.Backupname), err
+		return state.Result{}, cmp.Or(err, system.InTheWay("File exists where the backup target %s should go", a.Backupname))
 	} else if taken != nil {
 		predicted.Set("forced", value.String("Existing file at backup path "+a.Backupname+" would be removed"))
 	}

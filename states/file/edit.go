@@ -42,10 +42,13 @@ func openEditable(c *state.Context, name string) (document, error) {
 	return d, d.editable()
 }
 
-// noPlaceAsMissing lets a dry run allow for an earlier command that adds the line.
-func noPlaceAsMissing(err error) error {
+// excusable lets a dry run allow for an earlier command that adds or removes a line.
+func excusable(err error) error {
 	if _, ok := errors.AsType[textedit.NoPlaceError](err); ok {
 		return system.Missing("%v", err)
+	}
+	if _, ok := errors.AsType[textedit.UnclearError](err); ok {
+		return system.InTheWay("%v", err)
 	}
 	return err
 }
@@ -120,7 +123,7 @@ func line(c *state.Context, a *lineArgs) (state.Result, error) {
 	}
 	text, err := a.Apply(d.text)
 	if err != nil {
-		return state.Result{}, noPlaceAsMissing(err)
+		return state.Result{}, excusable(err)
 	}
 	// Salt reports neither the creation of the file nor its owner and mode.
 	prepared, err := managed(c, &managedArgs{
@@ -164,7 +167,7 @@ func blockreplace(c *state.Context, a *blockreplaceArgs) (state.Result, error) {
 	}
 	text, err := a.Apply(d.text, a.Placement, a.AppendNewline)
 	if err != nil {
-		return state.Result{}, noPlaceAsMissing(fmt.Errorf("cannot edit the block in %s: %w", d.path, err))
+		return state.Result{}, excusable(fmt.Errorf("cannot edit the block in %s: %w", d.path, err))
 	}
 	if text == d.text {
 		return state.Done(noChanges), nil

@@ -35,9 +35,9 @@ func hardlink(c *state.Context, a *hardlinkArgs) (result state.Result, err error
 	case target == nil:
 		return result, system.Missing("Target %s for hard link does not exist", a.Target)
 	case target.Is(files.Folder):
-		return state.Fail("Unable to hard link from directory %s", a.Target), nil
+		return state.Result{}, system.InTheWay("Unable to hard link from directory %s", a.Target)
 	case info.Is(files.Folder):
-		return state.Fail("Unable to hard link to directory %s", a.Name), nil
+		return state.Result{}, system.InTheWay("Unable to hard link to directory %s", a.Name)
 	case info.SameFile(target):
 		return c.Unchanged("Target of hard link %s is already pointing to %s", "The hard link %s is presently targetting %s", a.Name, a.Target), nil //nolint:misspell // Salt's comment.
 	}
@@ -52,7 +52,7 @@ func hardlink(c *state.Context, a *hardlinkArgs) (result state.Result, err error
 		pending = state.Done("The file or directory %s is set for removal to make way for a new hard link targeting %s", a.Name, a.Target)
 		done.Changes = changed("forced", "File for hard link was forcibly replaced").Set("new", value.String(a.Name))
 	default:
-		return state.Fail("File exists where the hard link %s should be", a.Name), nil
+		return state.Result{}, system.InTheWay("File exists where the hard link %s should be", a.Name)
 	}
 	return a.link(c, pending, done)
 }

@@ -1,7 +1,6 @@
 package file
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -116,7 +115,10 @@ func (a *insertArgs) insert(c *state.Context, d document, text, verb string, lin
 			if lacksFolder && !a.Makedirs {
 				return state.Fail("%s: file not found", d.path), nil
 			}
-			return done, cmp.Or(files.MakeDirs(w, folder, files.Attrs{}), files.Rewrite(w, d.path, text, ""))
+			if err := files.MakeDirs(w, folder, files.Attrs{}); err != nil {
+				return done, err
+			}
+			return done, files.Rewrite(w, d.path, text, "")
 		},
 	})
 }

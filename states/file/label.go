@@ -1,14 +1,12 @@
 package file
 
 import (
-	"cmp"
-	"regexp"
 	"strings"
 
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
-	"pinch/internal/system/process"
+	"pinch/internal/system/selinux"
 	"pinch/internal/value"
 )
 
@@ -25,7 +23,7 @@ func (a *labelArgs) label(c *state.Context, path string, result state.Result) (s
 	for _, step := range []func(*state.Context, string) (state.Result, error){a.setContext, a.setFlags} {
 		outcome, err := step(c, path)
 		if err != nil {
-			return state.Fail("%v", err).With(result.Changes), nil
+			return state.Failure(c.Host, err).With(result.Changes), nil
 		}
 		if outcome.Changed() {
 			result.Status, result.Comment = outcome.Status, outcome.Comment
@@ -69,10 +67,9 @@ func (a *labelArgs) setContext(c *state.Context, path string) (state.Result, err
 	if a.SELinux.Len() == 0 {
 		return state.Result{}, nil
 	}
-	label, err := files.Label(c.Host, path)
-	parts := strings.SplitN(label, ":", 4)
-	if len(parts) < 4 {
-		return state.Result{}, cmp.Or(err, system.Missing("Failed to get selinux attributes"))
+	parts, err := selinux.LabelOf(c.Host, path)
+	if err != nil {
+		return state.Result{}, err
 	}
 	var before, after []string
 	for i, title := range []string{"User", "Role", "Type", "Range"} {
@@ -90,21 +87,7 @@ func (a *labelArgs) setContext(c *state.Context, path string) (state.Result, err
 		Changes: changes,
 		Expect:  state.NothingNew,
 		Apply: func(w system.Writer) (state.Result, error) {
-			if err := files.SetLabel(w, path, strings.Join(parts, ":")); err != nil {
-				return state.Result{}, err
-			}
-			return state.Done("File %s updated", path).With(changes), persistContext(w, path, parts)
+			return state.Done("File %s updated", path).With(changes), parts.Set(w, path, true)
 		},
 	})
-}
-
-// persistContext adds a context to the policy, so that a relabelling keeps it.
-func persistContext(w system.Writer, path string, parts []string) (err error) {
-	for _, action := range []string{"--add", "--modify"} {
-		argv := []string{"semanage", "fcontext", action, "--seuser", parts[0], "--type", parts[2], "--range", parts[3], regexp.QuoteMeta(path)}
-		if _, err = process.Output(process.Run(w, process.Command{Argv: argv})); err == nil {
-			break
-		}
-	}
-	return err
 }

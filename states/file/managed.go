@@ -192,7 +192,7 @@ func keepContent(c *state.Context, path string, want owner.Owner, info *files.In
 	case err != nil:
 		return state.Result{}, err
 	case info.Is(files.Folder):
-		return state.Fail("Specified target %s is a directory", path), nil
+		return state.Result{}, system.InTheWay("Specified target %s is a directory", path)
 	case want.Unmet(info).IsZero():
 		return c.Unchanged("File %s exists with proper permissions. No changes made.", "File %s not updated", path), nil
 	}

@@ -41,9 +41,9 @@ func mknod(c *state.Context, a *mknodArgs) (state.Result, error) {
 		return state.Result{}, err
 	case info == nil:
 	case info.Kind != kind:
-		return state.Fail("File %s exists and is not a %s. Refusing to continue", path, strings.ToLower(title)), nil
+		return state.Result{}, system.InTheWay("File %s exists and is not a %s. Refusing to continue", path, strings.ToLower(title))
 	case kind != files.Pipe && info.Special != device:
-		return state.Fail("%s %s exists and has a different major/minor %d/%d. Refusing to continue", title, path, unix.Major(info.Special), unix.Minor(info.Special)), nil
+		return state.Result{}, system.InTheWay("%s %s exists and has a different major/minor %d/%d. Refusing to continue", title, path, unix.Major(info.Special), unix.Minor(info.Special))
 	case want.Unmet(info).IsZero():
 		return state.Done("%s %s is in the correct state", title, path), nil
 	default:

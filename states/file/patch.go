@@ -70,7 +70,7 @@ func patch(c *state.Context, a *patchArgs) (state.Result, error) {
 }
 
 func (a *patchArgs) reject(c *state.Context, p *patcher, trial process.Result) (state.Result, error) {
-	failure := system.Missing("Patch would not apply cleanly, no changes made:\n%s", strings.TrimSpace(trial.Stdout+trial.Stderr))
+	failure := system.Unforeseen(fmt.Errorf("Patch would not apply cleanly, no changes made:\n%s", strings.TrimSpace(trial.Stdout+trial.Stderr)))
 	if a.RejectFile == "" {
 		return state.Result{}, failure
 	}

@@ -28,7 +28,7 @@ func pruned(c *state.Context, a *prunedArgs) (state.Result, error) {
 	var done state.Result
 	switch {
 	case len(left) > 0 && !a.IgnoreErrors:
-		done = state.Fail("Failed to remove directory %s: %s is not empty", path, left[0])
+		done = state.Failure(c.Host, system.InTheWay("Failed to remove directory %s: %s is not empty", path, left[0]))
 	case len(empty) > 0 && recursive:
 		done = state.Done("Recursively removed empty directories under %s", path)
 	}

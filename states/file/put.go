@@ -56,7 +56,7 @@ func put(c *state.Context, g *goal) (state.Result, error) {
 	case same && g.owner.Unmet(info).IsZero():
 		return c.Unchanged("File %s is in the correct state", "The file %s is in the correct state", g.path), nil
 	case info.Is(files.Folder):
-		return state.Fail("Specified target %s is a directory", g.path), nil
+		return state.Result{}, system.InTheWay("Specified target %s is a directory", g.path)
 	case info == nil:
 		return copyOf(g).create(c)
 	}
@@ -82,7 +82,7 @@ func (g *goal) create(c *state.Context) (state.Result, error) {
 		predicted, done.Changes = changed("diff", diff), changed("diff", diff)
 	}
 	folder, lacksFolder := foldersFor(c, g.path)
-	folderAttrs := g.owner.Moded(parentMode(g.dirMode, g.owner.Mode)).Attrs
+	folderAttrs := g.owner.Moded(files.FolderMode(g.dirMode, g.owner.Mode)).Attrs
 	return c.Change(state.Change{
 		Comment: g.pendingComment(),
 		Changes: predicted,
@@ -127,7 +127,7 @@ func (g *goal) update(c *state.Context, info *files.Info, sameContent bool) (sta
 	changes := value.NewDict()
 	if !sameContent {
 		if info.Kind != files.Regular {
-			return state.Fail("Specified target %s is not a regular file", g.path), nil
+			return state.Result{}, system.InTheWay("Specified target %s is not a regular file", g.path)
 		}
 		diff, err := g.diff(c, files.ContentOf(c.Host, g.path, info))
 		if err != nil {

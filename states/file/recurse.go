@@ -96,7 +96,7 @@ func recurse(c *state.Context, a *recurseArgs) (state.Result, error) {
 func (r *copier) record(path string) func(state.Result, error) {
 	return func(step state.Result, err error) {
 		if err != nil {
-			step = state.Fail("%v", err)
+			step = state.Failure(r.c.Host, err)
 		}
 		r.result.Status = max(r.result.Status, step.Status)
 		if step.Status != state.Succeeded && step.Comment != "" {
@@ -111,9 +111,9 @@ func (r *copier) record(path string) func(state.Result, error) {
 // makeRoot creates the top folder, which Salt reports in a dry run only.
 func (r *copier) makeRoot(p *plan) error {
 	root := filepath.Clean(r.Name)
-	if info, err := files.Stat(r.c.Host, root); info != nil || err != nil {
-		if err == nil && !info.Is(files.Folder) {
-			err = call.BadArgument("name", "The path %s exists and is not a directory", r.Name)
+	if info, err := files.Lstat(r.c.Host, root); info != nil || err != nil {
+		if err == nil && !files.IsDir(r.c.Host, root) {
+			err = system.InTheWay("The path %s exists and is not a directory", r.Name)
 		}
 		return err
 	}

@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -89,9 +90,9 @@ func (a *symlinkArgs) displace(c *state.Context, want owner.Owner, info *files.I
 	backup := a.Backupname
 	switch {
 	case backup == "" && info.Is(files.Folder):
-		return state.Fail("Directory exists where the symlink %s should be; backupname would move it away", a.Name), nil
+		return state.Result{}, system.InTheWay("Directory exists where the symlink %s should be; backupname would move it away", a.Name)
 	case backup == "" && !a.Force && !a.Atomic:
-		return state.Fail("File exists where the symlink %s should be", a.Name), nil
+		return state.Result{}, system.InTheWay("File exists where the symlink %s should be", a.Name)
 	case backup != "" && !strings.Contains(backup, "/"):
 		backup = filepath.Join(filepath.Dir(a.path()), backup)
 	case backup != "" && !filepath.IsAbs(backup):
@@ -99,7 +100,7 @@ func (a *symlinkArgs) displace(c *state.Context, want owner.Owner, info *files.I
 	}
 	if backup != "" {
 		if taken, err := files.Lstat(c.Host, backup); err != nil || taken != nil && !a.Force {
-			return state.Fail("Symlink & backup dest exists and Force not set. %s -> %s - backup: %s", a.Name, a.Target, backup), err
+			return state.Result{}, cmp.Or(err, system.InTheWay("Symlink & backup dest exists and Force not set. %s -> %s - backup: %s", a.Name, a.Target, backup))
 		}
 		if home, _ := files.Stat(c.Host, filepath.Dir(backup)); a.NoCopy && home != nil && home.Device != info.Device {
 			return state.Fail("Unable to rename %s to backup %s, which is on another file system", a.Name, backup), nil

@@ -7,18 +7,18 @@ import (
 	"slices"
 	"strings"
 
+	"pinch/internal/call"
 	"pinch/internal/state"
 	"pinch/internal/system/git"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
 type presentArgs struct {
-	Name     string      `arg:"name" doc:"The absolute path of the repository."`
-	Force    bool        `arg:"force=False" doc:"Empty a folder that is not a repository."`
-	Bare     bool        `arg:"bare=True" doc:"Make it with no working tree."`
-	Template string      `arg:"template=None" doc:"A folder to fill it from."`
-	GitDir   string      `arg:"separate_git_dir=None" doc:"Where to keep what .git would hold."`
-	Shared   value.Value `arg:"shared=None" doc:"The value for git's --shared."`
+	Name  string `arg:"name" doc:"The absolute path of the repository."`
+	Force bool   `arg:"force=False" doc:"Empty a folder that is not a repository."`
+	Bare  bool   `arg:"bare=True" doc:"Make it with no working tree."`
+	git.Layout
 	git.As
 }
 
@@ -33,17 +33,12 @@ func present(c *state.Context, a *presentArgs) (state.Result, error) {
 	if err != nil {
 		return state.Result{}, err
 	}
-	kind, changes := strings.Join(option(a.Bare, "bare "), "")+"repository", value.NewDict().Set("new", value.String(a.Name))
+	kind, changes := strings.Join(program.When(a.Bare, "bare "), "")+"repository", value.NewDict().Set("new", value.String(a.Name))
 	if len(old) > 0 {
 		changes.Set("forced init", value.True)
 	}
-	shared := strings.ToLower(value.Str(value.OrNone(a.Shared)))
-	if _, isNumber := a.Shared.(value.Int); isNumber { // YAML has dropped the 0 of 0660.
-		shared = "0" + shared
-	}
 	return perform(c, a.At(a.Name), state.Done("New %s would be created", kind).With(changes), func(j *job) {
-		j.create(old, slices.Concat([]string{"init"}, option(a.Bare, "--bare"), option(a.Template != "", "--template="+a.Template),
-			option(a.GitDir != "", "--separate-git-dir="+a.GitDir), option(!value.IsNone(a.Shared), "--shared="+shared))...)
+		j.create(old, slices.Concat([]string{"init"}, program.When(a.Bare, "--bare"), a.Options())...)
 		j.did("Initialized %s in %s", kind, a.Name)
 		j.changes = changes
 	})
@@ -51,19 +46,20 @@ func present(c *state.Context, a *presentArgs) (state.Result, error) {
 
 type clonedArgs struct {
 	sourceArgs
-	Branch string `arg:"branch=None" doc:"The branch to have checked out."`
+	Branch string     `arg:"branch=None" doc:"The branch to have checked out."`
+	_      call.Order `arg:"name target branch user password identity https_user https_pass"`
 }
 
 func cloned(c *state.Context, a *clonedArgs) (state.Result, error) {
-	repo, err := a.open(a.Branch)
+	repo, err := a.open(c, a.Branch)
 	if err != nil {
 		return state.Result{}, err
 	}
 	if !isRepo(c.Host, a.Target, false) {
 		changes := value.NewDict().Set("new", a.arrow())
-		where := a.Target + strings.Join(option(a.Branch != "", " with branch '"+a.Branch+"'"), "")
+		where := a.Target + strings.Join(program.When(a.Branch != "", " with branch '"+a.Branch+"'"), "")
 		return perform(c, repo, state.Done("%s would be cloned to %s", git.Redact(a.Name), where).With(changes), func(j *job) {
-			j.create(nil, slices.Concat([]string{"clone"}, option(a.Branch != "", "--branch", a.Branch), []string{"--", a.Name})...)
+			j.create(nil, slices.Concat([]string{"clone"}, program.When(a.Branch != "", "--branch", a.Branch), []string{"--", a.Name})...)
 			j.did("%s cloned to %s", git.Redact(a.Name), where)
 			j.changes = changes
 		})

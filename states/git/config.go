@@ -2,12 +2,14 @@ package git
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
+	"pinch/internal/call"
 	"pinch/internal/state"
+	"pinch/internal/system"
 	"pinch/internal/system/git"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -22,24 +24,16 @@ type (
 		Value    *string  `arg:"value=None" doc:"Its value."`
 		Multivar []string `arg:"multivar=None" doc:"Its values: a list, or a text with commas."`
 		scopeArgs
+		_ call.Order `arg:"name value multivar repo user password"`
 	}
 	unsetArgs struct {
 		Name    string `arg:"name" doc:"A regular expression for the whole key."`
 		Pattern string `arg:"value_regex=None" doc:"Only the values that match this."`
 		All     bool   `arg:"all=False" doc:"Even if a key has several such values."`
 		scopeArgs
+		_ call.Order `arg:"name value_regex repo user password"`
 	}
 )
-
-func (a scopeArgs) open() (git.Repo, error) {
-	if a.Global {
-		return a.At(""), nil
-	}
-	if a.Repo == "" {
-		return git.Repo{}, errors.New("give either 'repo' or 'global'")
-	}
-	return a.At(a.Repo), nil
-}
 
 func (a *setArgs) wanted() (values []string, shown string, err error) {
 	if (a.Value == nil) == (len(a.Multivar) == 0) {
@@ -55,12 +49,12 @@ func (a *setArgs) wanted() (values []string, shown string, err error) {
 }
 
 func configSet(c *state.Context, a *setArgs) (state.Result, error) {
-	repo, err := a.open()
+	repo, err := a.Configuration(a.Repo, a.Global)
 	wanted, shown, bad := a.wanted()
 	if err = errors.Join(err, bad); err != nil {
 		return state.Result{}, err
 	}
-	key := strings.Join(option(a.Global, "Global key "), "") + "'" + a.Name + "'"
+	key := strings.Join(program.When(a.Global, "Global key "), "") + "'" + a.Name + "'"
 	current, err := repo.Values(c.Host, a.Name)
 	if err != nil || slices.Equal(current, wanted) {
 		return state.Done("%s is already set to %s", key, shown), err
@@ -71,35 +65,31 @@ func configSet(c *state.Context, a *setArgs) (state.Result, error) {
 		change.Set("old", value.StringList(current...))
 	}
 	return perform(c, repo, state.Done("%s would be %s %s", key, verb, shown).With(change), func(j *job) {
-		j.run("config", repo.Scope(), "--replace-all", "--", a.Name, wanted[0])
-		for _, more := range wanted[1:] {
-			j.run("config", repo.Scope(), "--add", "--", a.Name, more)
-		}
+		j.err = repo.SetValues(j.w, a.Name, wanted, false)
 		j.did("%s was %s %s", key, verb, shown)
 		j.changes.Set(a.Name, change)
 	})
 }
 
 func configUnset(c *state.Context, a *unsetArgs) (state.Result, error) {
-	repo, err := a.open()
+	repo, err := a.Configuration(a.Repo, a.Global)
 	if err != nil {
 		return state.Result{}, err
 	}
-	filter := option(a.Pattern != "", a.Pattern)
-	keys, values, err := repo.Config(c.Host, append([]string{"^" + strings.TrimRight(strings.TrimLeft(a.Name, "^"), "$") + "$"}, filter...)...)
+	keys, values, err := repo.Config(c.Host, "^"+strings.TrimRight(strings.TrimLeft(a.Name, "^"), "$")+"$", a.Pattern)
 	if err != nil || len(keys) == 0 {
 		return state.Done("No matching keys are set"), err
 	}
 	changes := value.NewDict()
 	for _, key := range keys {
 		if len(values[key]) > 1 && !a.All {
-			return state.Result{}, fmt.Errorf("%s has several such values: set 'all' to remove them", key)
+			return state.Result{}, system.InTheWay("%s has several such values: set 'all' to remove them", key)
 		}
 		changes.Set(key, value.StringList(values[key]...))
 	}
 	return perform(c, repo, state.Done("%d key(s) would have value(s) unset", len(keys)).With(changes), func(j *job) {
 		for _, key := range keys {
-			j.run(append([]string{"config", repo.Scope(), "--unset-all", "--", key}, filter...)...)
+			j.err = errors.Join(j.err, repo.Unset(j.w, key, a.Pattern, true))
 		}
 		j.did("Value(s) successfully unset")
 		j.changes = changes

@@ -1,13 +1,14 @@
 package git
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"pinch/internal/call"
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/system/git"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -15,8 +16,9 @@ type detachedArgs struct {
 	sourceArgs
 	Rev string `arg:"rev" doc:"A branch, a tag or a commit."`
 	checkoutArgs
-	Fetch     bool `arg:"fetch_remote=True" doc:"Ask the remote where a branch or a tag is now."`
-	HardReset bool `arg:"hard_reset=False" doc:"Discard changes to tracked files."`
+	Fetch     bool       `arg:"fetch_remote=True" doc:"Ask the remote where a branch or a tag is now."`
+	HardReset bool       `arg:"hard_reset=False" doc:"Discard changes to tracked files."`
+	_         call.Order `arg:"name rev target remote user password force_clone force_checkout fetch_remote hard_reset submodules identity https_user https_pass"`
 }
 
 // resolve returns the wanted commit, which the checkout may not have yet.
@@ -30,7 +32,7 @@ func (a *detachedArgs) resolve(h *system.Host, repo git.Repo, exists bool) (stri
 			return known, nil
 		}
 		if !a.Fetch {
-			return "", fmt.Errorf("%s does not have the revision %s, and fetch_remote is off", a.Target, a.Rev)
+			return "", system.Missing("%s does not have the revision %s, and fetch_remote is off", a.Target, a.Rev)
 		}
 	}
 	refs, err := repo.Outside().ListRefs(h, a.Name)
@@ -42,7 +44,7 @@ func (a *detachedArgs) resolve(h *system.Host, repo git.Repo, exists bool) (stri
 }
 
 func detached(c *state.Context, a *detachedArgs) (state.Result, error) {
-	repo, err := a.open(a.Rev, a.Remote)
+	repo, err := a.open(c, a.Rev, a.Remote)
 	if err != nil {
 		return state.Result{}, err
 	}
@@ -92,7 +94,7 @@ func (a *detachedArgs) update(c *state.Context, repo git.Repo, wanted string) (s
 }
 
 func (a *detachedArgs) checkout(j *job, before, wanted string) {
-	j.run(slices.Concat([]string{"checkout", "--detach"}, option(a.ForceCheckout, "--force"), []string{wanted, "--"})...)
+	j.run(slices.Concat([]string{"checkout", "--detach"}, program.When(a.ForceCheckout, "--force"), []string{wanted, "--"})...)
 	if j.did("Commit ID %s was checked out at %s", wanted, a.Target); j.err == nil {
 		j.changes.Set("HEAD", moved(before, j.repo.Commit(j.w.Host(), "HEAD")))
 	}

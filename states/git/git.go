@@ -6,10 +6,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"pinch/internal/source"
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/git"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -40,14 +42,14 @@ type (
 	}
 )
 
-func (a *sourceArgs) open(names ...string) (git.Repo, error) {
+func (a *sourceArgs) open(c *state.Context, names ...string) (git.Repo, error) {
 	if !filepath.IsAbs(a.Target) {
 		return git.Repo{}, fmt.Errorf("the target %q is not an absolute path", a.Target)
 	}
-	if err := git.CheckNames(append(names, a.Name)...); err != nil {
+	if err := program.Operands(append(names, a.Name)...); err != nil {
 		return git.Repo{}, err
 	}
-	return a.At(a.Target).With(a.Login, a.Name)
+	return a.At(a.Target).With(a.Login, a.Name, func(url string) (string, error) { return source.Read(c.Context, source.Spec{URL: url}) })
 }
 
 func (a *sourceArgs) arrow() value.Value { return value.String(git.Redact(a.Name) + " => " + a.Target) }
@@ -66,7 +68,7 @@ func clutter(h *system.Host, dir string, force bool, argument string) (paths []s
 	}
 	entries, err := files.ReadDir(h, dir)
 	if len(entries) > 0 && (!force || filepath.Clean(dir) == "/") {
-		return nil, fmt.Errorf("%s is not empty, and is not a Git repository: set %s to remove what it holds", dir, argument)
+		return nil, system.InTheWay("%s is not empty, and is not a Git repository: set %s to remove what it holds", dir, argument)
 	}
 	for _, e := range entries {
 		paths = append(paths, e.Path)
@@ -150,13 +152,3 @@ func orNone(text string) value.Value {
 }
 
 func moved(before, after string) *value.Dict { return state.OldNew(orNone(before), orNone(after)) }
-
-func short(commit string) string { return commit[:min(len(commit), 7)] }
-
-// option returns the words if they are wanted.
-func option(wanted bool, words ...string) []string {
-	if wanted {
-		return words
-	}
-	return nil
-}

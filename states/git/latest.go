@@ -7,8 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"pinch/internal/call"
 	"pinch/internal/state"
 	"pinch/internal/system/git"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -27,6 +29,7 @@ type latestArgs struct {
 	Depth         int         `arg:"depth=None" doc:"Clone only so many commits."`
 	RefspecBranch string      `arg:"refspec_branch='*'" doc:"A pattern for the branches to fetch."`
 	RefspecTag    string      `arg:"refspec_tag='*'" doc:"A pattern for the tags to fetch."`
+	_             call.Order  `arg:"name target rev branch user password update_head force_checkout force_clone force_fetch force_reset submodules bare mirror remote fetch_tags sync_tags depth identity https_user https_pass refspec_branch refspec_tag"`
 }
 
 // goal is what git.latest is to reach.
@@ -42,7 +45,7 @@ func latest(c *state.Context, a *latestArgs) (state.Result, error) {
 	if a.Bare && a.Rev != "HEAD" {
 		return state.Result{}, errors.New("'rev' does not go with 'bare' or 'mirror'")
 	}
-	repo, err := a.open(a.Rev, a.Branch, a.Remote)
+	repo, err := a.open(c, a.Rev, a.Branch, a.Remote)
 	g := goal{latestArgs: a, repo: repo}
 	if err == nil {
 		g.refs, err = repo.Outside().ListRefs(c.Host, a.Name)
@@ -53,6 +56,8 @@ func latest(c *state.Context, a *latestArgs) (state.Result, error) {
 	switch {
 	case err != nil:
 		return state.Result{}, err
+	case a.Depth > 0 && a.Rev != "HEAD" && g.wanted.Branch+g.wanted.Tag == "":
+		return state.Result{}, call.BadArgument("depth", "with 'depth', 'rev' must name a branch or a tag")
 	case !isRepo(c.Host, a.Target, a.Bare):
 		return g.clone(c)
 	case a.Bare:
@@ -72,16 +77,16 @@ func (g goal) upstream() string {
 func (g goal) place() string {
 	switch name := cmp.Or(g.upstream(), g.wanted.Tag); {
 	case g.Rev == "HEAD":
-		return "remote HEAD (" + short(g.wanted.Commit) + ")"
+		return "remote HEAD (" + git.Short(g.wanted.Commit) + ")"
 	case name != "":
-		return name + " (" + short(g.wanted.Commit) + ")"
+		return name + " (" + git.Short(g.wanted.Commit) + ")"
 	}
-	return short(g.wanted.Commit)
+	return git.Short(g.wanted.Commit)
 }
 
 func (g goal) reached(commit string) bool { return strings.HasPrefix(commit, g.wanted.Commit) }
 
-func (g goal) depth() []string { return option(g.Depth > 0, "--depth", strconv.Itoa(g.Depth)) }
+func (g goal) depth() []string { return program.When(g.Depth > 0, "--depth", strconv.Itoa(g.Depth)) }
 
 func (g goal) clone(c *state.Context) (state.Result, error) {
 	old, err := clutter(c.Host, g.Target, g.ForceClone, "force_clone")
@@ -99,7 +104,7 @@ func (g goal) clone(c *state.Context) (state.Result, error) {
 		command, how = []string{"clone", "--bare"}, " as bare repository"
 	}
 	named := g.Depth > 0 && g.Rev != "HEAD" && g.wanted.Branch+g.wanted.Tag != ""
-	command = slices.Concat(command, g.depth(), option(named, "--branch", g.Rev), []string{"--", g.Name})
+	command = slices.Concat(command, g.depth(), program.When(named, "--branch", g.Rev), []string{"--", g.Name})
 	return perform(c, g.repo, state.Done("Repository %s would be cloned to %s", name, g.Target).With(changes), func(j *job) {
 		j.create(old, command...)
 		j.did("%s cloned to %s%s", name, g.Target, how)
@@ -150,8 +155,9 @@ func (g goal) updateSubmodules(j *job) {
 	}
 }
 
+// fetch takes no depth, which would cut the new commits off from the old ones and make each update look forced.
 func (g goal) fetch(j *job, refspecs ...string) {
-	j.run(slices.Concat([]string{"fetch"}, g.depth(), option(g.ForceFetch || g.Depth > 0, "--force"), []string{"--", g.Name}, refspecs)...)
+	j.run(slices.Concat([]string{"fetch"}, program.When(g.ForceFetch, "--force"), []string{"--", g.Name}, refspecs)...)
 }
 
 func (g goal) updateBare(c *state.Context) (state.Result, error) {

@@ -11,6 +11,7 @@ import (
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/system/git"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -84,7 +85,7 @@ func (u update) refusal(h *system.Host) error {
 	if !u.forced(h) && !u.cleans() || value.Truth(u.ForceReset) {
 		return nil
 	}
-	return fmt.Errorf("moving %s from %s to %s would discard commits or changes: set force_reset to allow that", u.Target, short(u.base), short(u.wanted.Commit))
+	return system.InTheWay("moving %s from %s to %s would discard commits or changes: set force_reset to allow that", u.Target, git.Short(u.base), git.Short(u.wanted.Commit))
 }
 
 func (u update) forecast(h *system.Host) (actions []string, changes *value.Dict) {
@@ -98,7 +99,7 @@ func (u update) forecast(h *system.Host) (actions []string, changes *value.Dict)
 	would(len(u.staleTags) > 0, "Tags that the remote lacks would be removed")
 	would(u.fetches, "Remote '%s' would be fetched", u.Remote)
 	would(u.switches, "Branch '%s' would be checked out", u.Branch)
-	would(u.moves(), "Repository would be updated from %s to %s", short(u.local.head), short(u.wanted.Commit))
+	would(u.moves(), "Repository would be updated from %s to %s", git.Short(u.local.head), git.Short(u.wanted.Commit))
 	would(u.cleans(), "Uncommitted changes would be discarded")
 	would(u.UpdateHead && !u.switches && u.local.branch != "" && u.local.head != "" && u.local.upstream != u.upstream(), "Tracking branch would be changed")
 	if u.UpdateHead && !u.reached(u.local.head) {
@@ -155,7 +156,7 @@ func (u update) download(j *job) {
 	}
 	branches := "refs/heads/" + u.RefspecBranch + ":refs/remotes/" + u.Remote + "/" + u.RefspecBranch
 	tags := "+refs/tags/" + u.RefspecTag + ":refs/tags/" + u.RefspecTag
-	u.fetch(j, append([]string{branches}, option(u.FetchTags || u.wanted.Tag != "", tags)...)...)
+	u.fetch(j, append([]string{branches}, program.When(u.FetchTags || u.wanted.Tag != "", tags)...)...)
 	if j.did("%s was fetched, resulting in updated refs", name); len(u.newTags) > 0 && j.err == nil {
 		j.changes.Set("new_tags", value.StringList(u.newTags...))
 	}
@@ -163,7 +164,7 @@ func (u update) download(j *job) {
 
 func (u update) move(j *job) {
 	forced := u.forced(j.w.Host())
-	checkout := slices.Clip(append([]string{"checkout"}, option(u.ForceCheckout, "--force")...))
+	checkout := slices.Clip(append([]string{"checkout"}, program.When(u.ForceCheckout, "--force")...))
 	if u.switches && u.base == "" {
 		j.run(append(checkout, "-b", u.Branch, cmp.Or(u.upstream(), u.wanted.Commit), "--")...)
 		j.did("New branch '%s' was checked out, with %s as a starting point", u.Branch, u.place())

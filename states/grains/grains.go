@@ -8,6 +8,7 @@ import (
 	"pinch/internal/grains"
 	"pinch/internal/nested"
 	"pinch/internal/state"
+	"pinch/internal/system"
 	"pinch/internal/value"
 )
 
@@ -84,7 +85,7 @@ func entry(key string, v value.Value) *value.Dict { return value.NewDict().Set(k
 
 func exists(c *state.Context, a *existsArgs) (state.Result, error) {
 	if find(c, a.Name, a.Delimiter).old == nil {
-		return state.Fail("Grain does not exist"), nil
+		return state.Result{}, system.Missing("Grain does not exist")
 	}
 	return state.Done("Grain exists"), nil
 }

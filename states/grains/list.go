@@ -5,6 +5,7 @@ import (
 
 	"pinch/internal/grains"
 	"pinch/internal/state"
+	"pinch/internal/system"
 	"pinch/internal/value"
 )
 
@@ -96,7 +97,7 @@ func appendTo(c *state.Context, a *appendArgs) (state.Result, error) {
 	pending := state.Done("Value %s in grain %s is set to be added", text, g.path)
 	switch _, isList := g.old.(*value.List); {
 	case g.old == nil:
-		return state.Fail("Grain %s does not exist", g.path), nil
+		return state.Result{}, system.Missing("Grain %s does not exist", g.path)
 	case value.IndexOf(items, a.Value) >= 0:
 		return state.Done("Value %s is already in the list for grain %s", text, g.path), nil
 	case !isList && !a.Convert:

@@ -69,7 +69,7 @@ func create(c *state.Context, a *presentArgs, gid int) (state.Result, error) {
 		if other, err := accounts.GroupByID(c.Host, gid); err != nil {
 			return state.Result{}, err
 		} else if other != nil {
-			return state.Fail("Group %s is not present but gid %d is already taken by group %s", a.Name, gid, other.Name), nil
+			return state.Result{}, system.InTheWay("Group %s is not present but gid %d is already taken by group %s", a.Name, gid, other.Name)
 		}
 	}
 	members := slices.Concat(a.Members, a.AddUsers)

@@ -3,7 +3,6 @@ package kmod
 
 import (
 	"fmt"
-	"slices"
 
 	"pinch/internal/state"
 	"pinch/internal/system"
@@ -31,62 +30,39 @@ type (
 	}
 )
 
-// direction is loading or unloading, with Salt's words for it.
-type direction struct {
-	load                  bool
-	already, change, done string
-	list                  func(boot kmod.BootList, name string) error
-}
-
 func present(c *state.Context, a *presentArgs) (state.Result, error) {
-	return a.each(c, direction{true, "present", "loaded", "Loaded", kmod.BootList.Add})
+	return a.each(c, kmod.Wish{Load: true, Persist: a.Persist}, wording{"present", "loaded", "Loaded"}), nil
 }
 
 func absent(c *state.Context, a *absentArgs) (state.Result, error) {
-	return a.each(c, direction{false, "removed", "removed", "Removed", func(boot kmod.BootList, name string) error {
-		boot.Remove(name, a.Comment)
-		return nil
-	}})
+	return a.each(c, kmod.Wish{Persist: a.Persist, Comment: a.Comment}, wording{"removed", "removed", "Removed"}), nil
 }
 
-func (a *presentArgs) each(c *state.Context, d direction) (result state.Result, _ error) {
+// wording is Salt's for loading or for unloading.
+type wording struct{ already, change, done string }
+
+func (a *presentArgs) each(c *state.Context, wish kmod.Wish, words wording) (result state.Result) {
 	if a.Mods == nil {
 		a.Mods = []string{a.Name}
 	}
-	for _, name := range a.Mods {
-		result.Add(a.one(c, d, name))
+	for _, wish.Name = range a.Mods {
+		result.Add(c.Judge(meet(c, wish, words)))
 	}
-	return result, nil
+	return result
 }
 
-func (a *presentArgs) one(c *state.Context, d direction, name string) (state.Result, error) {
-	boot, err := kmod.OpenBootList(c.Host)
-	if err == nil && a.Persist {
-		err = d.list(boot, name)
+func meet(c *state.Context, wish kmod.Wish, words wording) (state.Result, error) {
+	change, err := kmod.Plan(c.Host, wish)
+	if err != nil || !change.Needed() {
+		return state.Done("Kernel module %s is already %s", wish.Name, words.already), err
 	}
-	if err != nil {
-		return state.Result{}, err
-	}
-	settled := c.Host.Unbooted
-	if !settled {
-		var names []string
-		names, err = kmod.Loaded(c.Host)
-		settled = slices.Contains(names, kmod.Canonical(name)) == d.load || d.load && kmod.BuiltIn(c.Host, name)
-	}
-	if err != nil || settled && !boot.Changed() {
-		return state.Done("Kernel module %s is already %s", name, d.already), err
-	}
-	pending := fmt.Sprintf("Kernel module %s is set to be %s", name, d.change)
+	pending := fmt.Sprintf("Kernel module %s is set to be %s", wish.Name, words.change)
 	return c.Change(state.Change{Comment: pending, Apply: func(w system.Writer) (state.Result, error) {
-		switched, changes := []string{name}, value.NewDict()
-		if !settled {
-			if switched, err = kmod.Switch(w, name, d.load); err != nil {
-				return state.Result{}, err
-			}
+		names, err := change.Make(w)
+		changes := value.NewDict()
+		for _, name := range names {
+			changes.Set(name, value.String(words.change))
 		}
-		for _, each := range switched {
-			changes.Set(each, value.String(d.change))
-		}
-		return state.Done("%s kernel module %s", d.done, name).With(changes), boot.Apply(w)
+		return state.Done("%s kernel module %s", words.done, wish.Name).With(changes), err
 	}})
 }

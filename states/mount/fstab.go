@@ -10,21 +10,22 @@ import (
 
 type (
 	entryArgs struct {
-		Device string           `arg:"name" doc:"The device."`
-		Point  string           `arg:"fs_file" doc:"The mount point."`
-		_      call.Unsupported `arg:"mount_by=None"`
+		Device string `arg:"name" doc:"The device."`
+		Point  string `arg:"fs_file" doc:"The mount point."`
+		By     string `arg:"mount_by=None" doc:"Name the device by its uuid, label, partuuid or partlabel."`
 		configArgs
 	}
 	listedArgs struct {
 		entryArgs
-		Type    string           `arg:"fs_vfstype" doc:"The kind of file system."`
-		Options []string         `arg:"fs_mntops='defaults'" doc:"The options."`
-		Dump    string           `arg:"fs_freq=0" doc:"The fifth field."`
-		Pass    string           `arg:"fs_passno=0" doc:"The sixth field."`
-		Mount   bool             `arg:"mount=True" doc:"Also mount a new entry."`
-		MatchOn []string         `arg:"match_on='auto'" doc:"The fields by which an entry is the same one."`
-		_       call.Unsupported `arg:"not_change=False"`
-		_       call.Ignored     `arg:"fs_mount=True"`
+		Type    string       `arg:"fs_vfstype" doc:"The kind of file system."`
+		Options []string     `arg:"fs_mntops='defaults'" doc:"The options."`
+		Dump    string       `arg:"fs_freq=0" doc:"The fifth field."`
+		Pass    string       `arg:"fs_passno=0" doc:"The sixth field."`
+		Mount   bool         `arg:"mount=True" doc:"Also mount a new entry."`
+		MatchOn []string     `arg:"match_on='auto'" doc:"The fields by which an entry is the same one."`
+		Keep    bool         `arg:"not_change=False" doc:"Leave an entry that is the same one as it is."`
+		_       call.Order   `arg:"name fs_file fs_vfstype fs_mntops fs_freq fs_passno"`
+		_       call.Ignored `arg:"fs_mount=True"`
 	}
 )
 
@@ -37,14 +38,22 @@ func sentence(how, format string, args ...any) state.Result {
 	return result
 }
 
+// open reads fstab, and spells the device as mount_by says.
+func (a *entryArgs) open(c *state.Context) (f mounts.Fstab, err error) {
+	if a.Device, err = mounts.Tagged(c.Host, a.Device, a.By); err != nil {
+		return f, err
+	}
+	return mounts.OpenFstab(c.Host, a.Config)
+}
+
 func fstabPresent(c *state.Context, a *listedArgs) (state.Result, error) {
-	e := mounts.Entry{Device: a.Device, Point: a.Point, Type: a.Type, Options: splitOptions(a.Options), Dump: a.Dump, Pass: a.Pass}
-	f, err := mounts.OpenFstab(c.Host, a.Config)
+	f, err := a.open(c)
 	if err != nil {
 		return state.Result{}, err
 	}
+	e := mounts.Entry{Device: a.Device, Point: a.Point, Type: a.Type, Options: splitOptions(a.Options), Dump: a.Dump, Pass: a.Pass}
 	switch replaced, err := f.Set(e, a.MatchOn...); {
-	case err != nil || !f.Changed():
+	case err != nil || !f.Changed() || replaced && a.Keep:
 		return sentence("", "%s entry was already in %s.", a.Point, a.Config), err
 	case replaced:
 		return c.Carry(f, sentence("", "%s entry will be updated in %s.", a.Point, a.Config), sentence("change", "%s entry updated in %s.", a.Point, a.Config))
@@ -64,7 +73,7 @@ func fstabPresent(c *state.Context, a *listedArgs) (state.Result, error) {
 }
 
 func fstabAbsent(c *state.Context, a *entryArgs) (state.Result, error) {
-	f, err := mounts.OpenFstab(c.Host, a.Config)
+	f, err := a.open(c)
 	if err != nil || !f.Remove(a.Point, a.Device) {
 		return sentence("", "%s entry is already missing in %s.", a.Point, a.Config), err
 	}

@@ -4,6 +4,7 @@ package mount
 import (
 	"strings"
 
+	"pinch/internal/call"
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/system/mounts"
@@ -32,8 +33,9 @@ type (
 	}
 	unmountedArgs struct {
 		pointArgs
-		Device  string `arg:"device=None" doc:"Remove only this device's entry from fstab."`
-		Persist bool   `arg:"persist=False" doc:"Take it out of fstab."`
+		Device  string     `arg:"device=None" doc:"Remove only this device's entry from fstab."`
+		Persist bool       `arg:"persist=False" doc:"Take it out of fstab."`
+		_       call.Order `arg:"name device config persist"`
 	}
 	swapArgs struct {
 		Name    string `arg:"name" doc:"The device or file."`
@@ -81,7 +83,7 @@ func unmounted(c *state.Context, a *unmountedArgs) (state.Result, error) {
 			Comment: "Mount point " + a.Name + " is mounted but should not be",
 			Expect:  func(f *system.Forecast) { mounts.Expect(f, a.Name, nil) },
 			Apply: func(w system.Writer) (state.Result, error) {
-				return state.Done("Target was successfully unmounted").With(value.NewDict().Set("umount", value.True)), mounts.Unmount(w, a.User, a.Name)
+				return state.Done("Target was successfully unmounted").With(value.NewDict().Set("umount", value.True)), mounts.Unmount(w, a.User, a.Name, false)
 			},
 		})
 	}
@@ -99,7 +101,7 @@ func unmounted(c *state.Context, a *unmountedArgs) (state.Result, error) {
 func swap(c *state.Context, a *swapArgs) (result state.Result, err error) {
 	if result = state.Done("Swap %s already active", a.Name); mounts.Swap(c.Host, a.Name) == nil && !c.Host.Unbooted {
 		result, err = c.Change(state.Change{Comment: "Swap " + a.Name + " is set to be activated", Expect: state.NothingNew, Apply: func(w system.Writer) (state.Result, error) {
-			err := mounts.SwapOn(w, a.Name)
+			err := mounts.SwapOn(w, a.Name, nil)
 			return state.Done("Swap %s activated", a.Name).With(mounts.Swap(w.Host(), a.Name)), err
 		}})
 	}

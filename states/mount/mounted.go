@@ -31,9 +31,10 @@ type mountedArgs struct {
 	Keys        []string `arg:"extra_mount_invisible_keys=None" doc:"Keys of options that the kernel does not show."`
 	Hidden      []string `arg:"hidden_opts=None" doc:"More options that the kernel does not show."`
 
-	IgnoredKeys *value.Dict      `arg:"extra_mount_ignore_fs_keys=None" doc:"For each type of file system, keys of options not to compare."`
-	Translated  *value.Dict      `arg:"extra_mount_translate_options=None" doc:"For an option, how the kernel shows it."`
-	_           call.Unsupported `arg:"bind_mount_copy_active_opts=True"`
+	IgnoredKeys *value.Dict  `arg:"extra_mount_ignore_fs_keys=None" doc:"For each type of file system, keys of options not to compare."`
+	Translated  *value.Dict  `arg:"extra_mount_translate_options=None" doc:"For an option, how the kernel shows it."`
+	_           call.Ignored `arg:"bind_mount_copy_active_opts=True"`
+	_           call.Order   `arg:"name device fstype mkmnt opts dump pass_num config persist mount user match_on device_name_regex extra_mount_invisible_options extra_mount_invisible_keys extra_mount_ignore_fs_keys extra_mount_translate_options"`
 }
 
 func (a *mountedArgs) entry() mounts.Entry {
@@ -137,7 +138,7 @@ func (a *mountedArgs) correct(c *state.Context, active mounts.Entry) (state.Resu
 		return result, err
 	}
 	anew := func(w system.Writer) error {
-		if err := mounts.Unmount(w, a.User, a.Name); err != nil {
+		if err := mounts.Unmount(w, a.User, a.Name, false); err != nil {
 			return err
 		}
 		return mounts.Mount(w, a.User, a.entry())

@@ -21,7 +21,7 @@ func groupInstalled(c *state.Context, a *groupArgs) (state.Result, error) {
 	}
 	group, err := j.Group(c.Host, a.Name, j.options)
 	if err != nil {
-		return state.Result{}, err
+		return state.Result{}, system.Unforeseen(err) // An earlier state may add the repository.
 	}
 	skipped := func(name string) bool { return slices.Contains(a.Skip, name) }
 	if needed := slices.DeleteFunc(slices.Clone(group.Mandatory), func(name string) bool { return !skipped(name) }); len(needed) > 0 {

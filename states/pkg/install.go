@@ -61,6 +61,7 @@ func (in *installation) apply(w system.Writer) (state.Result, error) {
 	if err := in.prepare(w, targets); err != nil {
 		return state.Result{}, err
 	}
+	in.Reinstall = in.Reinstall || len(in.again) > 0
 	changes, err := in.Install(w, targets, in.options)
 	if err != nil {
 		return problem("installing", err, changes)
@@ -87,7 +88,7 @@ func (in *installation) prepare(w system.Writer, targets []packages.Target) erro
 		if err != nil {
 			return err
 		}
-		if err := packages.SetAnswers(w, answers); err != nil {
+		if err := packages.SetAnswers(w, in.c.Config.Opts, answers); err != nil {
 			return err
 		}
 	}
@@ -122,7 +123,11 @@ func (in *installation) report(w system.Writer, done, failed []packages.Target, 
 		say("%s", keptHolds)
 	}
 	for _, t := range in.again {
-		say("Package %s was reinstalled.", t)
+		if paths := in.altered[t.Name]; paths == nil {
+			say("Package %s was reinstalled.", t)
+		} else {
+			say("Package %s was reinstalled. The following files were remediated:\n%s", t, strings.Join(paths, "\n"))
+		}
 	}
 	return result
 }

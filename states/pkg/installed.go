@@ -9,19 +9,20 @@ import (
 	"pinch/internal/source"
 	"pinch/internal/state"
 	"pinch/internal/system/packages"
+	"pinch/internal/value"
 )
 
 type installedArgs struct {
 	common
-	Version             string           `arg:"version=None" doc:"A version, a pattern such as 1.2*, a range such as >=1.2,<2, or latest."`
-	Sources             packages.List    `arg:"sources=None" doc:"Package files, each NAME: URL."`
-	Refresh             *call.Flag       `arg:"refresh=None" doc:"Whether to refresh the indexes before installing. By default once in a run."`
-	AllowUpdates        bool             `arg:"allow_updates=False" doc:"Accept a version newer than the exact one."`
-	Hold                *bool            `arg:"hold=None" doc:"Hold or release the packages."`
-	ResolveCapabilities bool             `arg:"resolve_capabilities=False" doc:"Accept any package that provides the name, even if one has that name."`
-	Debconf             string           `arg:"debconf=None" doc:"A file of debconf answers to set before installing."`
-	VerifySSL           bool             `arg:"verify_ssl=True" doc:"Check the certificate of an https source."`
-	_                   call.Unsupported `arg:"pkg_verify=False"`
+	Version             string        `arg:"version=None" doc:"A version, a pattern such as 1.2*, a range such as >=1.2,<2, or latest."`
+	Sources             packages.List `arg:"sources=None" doc:"Package files, each NAME: URL."`
+	Refresh             *call.Flag    `arg:"refresh=None" doc:"Whether to refresh the indexes before installing. By default once in a run."`
+	AllowUpdates        bool          `arg:"allow_updates=False" doc:"Accept a version newer than the exact one."`
+	Hold                *bool         `arg:"hold=None" doc:"Hold or release the packages."`
+	ResolveCapabilities bool          `arg:"resolve_capabilities=False" doc:"Accept any package that provides the name, even if one has that name."`
+	Debconf             string        `arg:"debconf=None" doc:"A file of debconf answers to set before installing."`
+	VerifySSL           bool          `arg:"verify_ssl=True" doc:"Check the certificate of an https source."`
+	Verify              value.Value   `arg:"pkg_verify=False" doc:"Reinstall a package whose files rpm finds altered. In place of True: a list with ignore_types and verify_options."`
 }
 
 // installation sorts the wanted packages by what they need.
@@ -29,6 +30,8 @@ type installation struct {
 	*job
 	*installedArgs
 	wanted, missing, again, present []packages.Target
+	// altered holds the files for whose sake a package is installed again.
+	altered map[string][]string
 	// pinned says that an installed version was compared with a wanted one.
 	pinned bool
 }
@@ -44,7 +47,7 @@ func installed(c *state.Context, a *installedArgs) (state.Result, error) {
 	if err != nil {
 		return state.Result{}, err
 	}
-	in := &installation{job: j, installedArgs: a}
+	in := &installation{job: j, installedArgs: a, altered: map[string][]string{}}
 	if len(a.Sources) > 0 {
 		downloads := source.Batch{Context: c.Context, Insecure: !a.VerifySSL}
 		defer downloads.Discard()
@@ -85,8 +88,14 @@ func (in *installation) sort() error {
 				return err
 			}
 		}
+		if met && have.Installed[t.Name] != nil && value.Truth(in.Verify) {
+			how := call.Mixed(in.Verify).Keywords
+			if in.altered[t.Name], err = in.Altered(h, t.Name, value.Strings(how.Get("ignore_types")), value.Strings(how.Get("verify_options"))); err != nil {
+				return err
+			}
+		}
 		switch {
-		case versions != nil && in.Reinstall:
+		case versions != nil && in.Reinstall, in.altered[t.Name] != nil:
 			in.again = append(in.again, t)
 		case met:
 			in.present = append(in.present, t)

@@ -21,6 +21,7 @@ func Functions() []*state.Function {
 		aggregating(state.DeclareWatched("pkg.latest", "Keeps packages at the newest version on offer.", latest, latest)),
 		aggregating(state.DeclareWatched("pkg.removed", "Removes packages, and leaves their configuration.", removed, removed)),
 		aggregating(state.DeclareWatched("pkg.purged", "Removes packages with their configuration.", purged, purged)),
+		state.Declare("pkg.downloaded", "Fetches packages into the manager's cache. As in Salt, it reports no changes.", downloaded),
 		state.Declare("pkg.held", "Holds packages at their version.", held),
 		state.Declare("pkg.unheld", "Releases held packages.", unheld),
 		state.Declare("pkg.uptodate", "Upgrades every package.", uptodate),

@@ -7,7 +7,6 @@ import (
 	"pinch/internal/source"
 	"pinch/internal/state"
 	"pinch/internal/system"
-	"pinch/internal/system/packages"
 	"pinch/internal/system/repos"
 	"pinch/internal/value"
 )
@@ -91,10 +90,10 @@ func absent(c *state.Context, a *args) (state.Result, error) {
 }
 
 func apply(c *state.Context, w system.Writer, plan *repos.Plan, done state.Result) (state.Result, error) {
-	if err := plan.Apply(w); err != nil || !plan.Refresh {
+	if err := plan.Apply(w); err != nil {
 		return done, err
 	}
-	if err := packages.RefreshAll(w, c.Config.Opts); err != nil {
+	if err := plan.Refresh(w, c.Config.Opts); err != nil {
 		return state.Fail("%s, but %v", done.Comment, err).With(done.Changes), nil
 	}
 	return done, nil

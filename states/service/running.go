@@ -110,7 +110,7 @@ func (s *subject) act(w system.Writer, action services.Action, a *runArgs) error
 	if err := s.Control(w, action); err != nil {
 		return fmt.Errorf("the service %s failed to %s: %w", s.Name, action, err)
 	}
-	return w.Host().Sleep(time.Duration(seconds*float64(time.Second)))
+	return w.Host().Sleep(time.Duration(seconds * float64(time.Second)))
 }
 
 const noInit = "No init system is running here, so "

@@ -47,19 +47,13 @@ type (
 
 // keys returns the keys that are meant, and what Salt calls them.
 func (s *settings) keys(c *state.Context, name string) (keys []sshkeys.Key, title string, err error) {
-	options := strings.Join(s.Options, ",")
 	if s.Source == "" {
-		key := sshkeys.Key{Options: options, Type: s.Type, Comment: s.Comment}.Named(name)
+		key := sshkeys.Key{Options: strings.Join(s.Options, ","), Type: s.Type, Comment: s.Comment}.Named(name)
 		return []sshkeys.Key{key}, key.Data, nil
 	}
 	text, err := source.Read(c.Context, source.Spec{URL: s.Source})
-	if keys = sshkeys.ParseKeys(text); err == nil && len(keys) == 0 {
-		err = fmt.Errorf("there is no SSH key in %s", s.Source)
-	}
-	for i := range keys {
-		if options != "" {
-			keys[i].Options = options
-		}
+	if err == nil {
+		keys, err = sshkeys.KeysIn(s.Source, text, s.Options)
 	}
 	return keys, name, err
 }
@@ -134,7 +128,7 @@ func manage(c *state.Context, a *manageArgs) (result state.Result, err error) {
 		if step.Changed() {
 			step.Comment = ""
 		}
-		if !result.Add(step, err) {
+		if err != nil || !result.Add(step, nil) {
 			return result, err
 		}
 	}

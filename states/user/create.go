@@ -42,8 +42,8 @@ func (a *account) expectNew(f *system.Forecast) {
 	}
 	if a.CreateHome && !files.IsDir(h, user.Home) {
 		files.ExpectDirs(f, user.Home, homeAttrs(user))
-		f.ExpectAnything() // The files of /etc/skel.
 	}
+	f.ExpectAnything() // The files of /etc/skel, and whatever a later state runs as this user.
 }
 
 func (a *account) expectGroups(f *system.Forecast, names []string, member bool) {

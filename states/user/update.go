@@ -1,7 +1,6 @@
 package user
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -88,7 +87,7 @@ func (r *revision) planIDs(h *system.Host) (err error) {
 }
 
 func forbidden(id string, current int, wanted string) error {
-	return fmt.Errorf("changing the %s from %d to %s would leave files with the old one; set allow_%[1]s_change to do it anyway", id, current, wanted)
+	return system.InTheWay("changing the %s from %d to %s would leave files with the old one; set allow_%[1]s_change to do it anyway", id, current, wanted)
 }
 
 // planGroups compares by ID, since two names may stand for one group. Neither

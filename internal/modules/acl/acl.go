@@ -1,4 +1,4 @@
-// Package acl holds the execution functions that change access control lists.
+// Package acl holds the execution functions for access control lists.
 package acl
 
 import (
@@ -12,6 +12,13 @@ import (
 // Functions returns the acl module.
 func Functions() []*minion.Function {
 	return []*minion.Function{
+		call.Declare("acl.getfacl", "Describes the lists of some paths.", func(c *minion.Context, a *pathArgs) (value.Value, error) {
+			return acl.Describe(c.Host, a.Paths, a.Recursive)
+		}),
+		call.Declare("acl.version", "Gives the version of getfacl.", func(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
+			version, err := acl.Version(c.Host)
+			return value.String(version), err
+		}),
 		call.Declare("acl.modfacl", "Sets an entry in the lists of some paths.", func(c *minion.Context, a *setArgs) (value.Value, error) {
 			return a.each(c, a.entryArgs, func(rule acl.Rule, w system.Writer) error { return rule.Set(w, a.Perms) })
 		}),

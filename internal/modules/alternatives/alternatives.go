@@ -27,22 +27,6 @@ func Functions() []*minion.Function {
 	}
 }
 
-type (
-	nameArgs struct {
-		Name string `arg:"name" doc:"The group, such as 'editor'."`
-	}
-	pathArgs struct {
-		nameArgs
-		Path string `arg:"path" doc:"The choice."`
-	}
-	installArgs struct {
-		nameArgs
-		Link     string `arg:"link" doc:"The generic path."`
-		Path     string `arg:"path" doc:"The choice."`
-		Priority string `arg:"priority" doc:"The highest wins in automatic mode."`
-	}
-)
-
 func textOrFalse(text string) value.Value {
 	if text == "" {
 		return value.False
@@ -50,26 +34,26 @@ func textOrFalse(text string) value.Value {
 	return value.String(text)
 }
 
-func display(c *minion.Context, a *nameArgs) (value.Value, error) {
+func display(c *minion.Context, a *alternatives.NameArgs) (value.Value, error) {
 	shown, err := alternatives.Display(c.Host, a.Name)
 	return value.String(strings.TrimSpace(cmp.Or(shown.Stdout, shown.Stderr))), err
 }
 
-func showLink(c *minion.Context, a *nameArgs) (value.Value, error) {
+func showLink(c *minion.Context, a *alternatives.NameArgs) (value.Value, error) {
 	group, err := alternatives.Get(c.Host, a.Name)
 	return textOrFalse(group.Link), err
 }
 
-func showCurrent(c *minion.Context, a *nameArgs) (value.Value, error) {
+func showCurrent(c *minion.Context, a *alternatives.NameArgs) (value.Value, error) {
 	return textOrFalse(alternatives.Current(c.Host, a.Name)), nil
 }
 
-func checkExists(c *minion.Context, a *pathArgs) (value.Value, error) {
+func checkExists(c *minion.Context, a *alternatives.PathArgs) (value.Value, error) {
 	group, err := alternatives.Get(c.Host, a.Name)
 	return value.Bool(group.Has(a.Path)), err
 }
 
-func checkInstalled(c *minion.Context, a *pathArgs) (value.Value, error) {
+func checkInstalled(c *minion.Context, a *alternatives.PathArgs) (value.Value, error) {
 	return value.Bool(a.Path != "" && alternatives.Current(c.Host, a.Name) == a.Path), nil
 }
 
@@ -82,18 +66,18 @@ func change(c *minion.Context, name string, plan func(alternatives.Group) altern
 	return value.String(said), err
 }
 
-func install(c *minion.Context, a *installArgs) (value.Value, error) {
-	return change(c, a.Name, func(g alternatives.Group) alternatives.Step { return g.Install(a.Link, a.Path, a.Priority) })
+func install(c *minion.Context, a *alternatives.InstallArgs) (value.Value, error) {
+	return change(c, a.Name, func(g alternatives.Group) alternatives.Step { return g.Install(a.Link, a.Path, value.Str(a.Priority)) })
 }
 
-func remove(c *minion.Context, a *pathArgs) (value.Value, error) {
+func remove(c *minion.Context, a *alternatives.PathArgs) (value.Value, error) {
 	return change(c, a.Name, func(g alternatives.Group) alternatives.Step { return g.Remove(a.Path) })
 }
 
-func auto(c *minion.Context, a *nameArgs) (value.Value, error) {
+func auto(c *minion.Context, a *alternatives.NameArgs) (value.Value, error) {
 	return change(c, a.Name, alternatives.Group.Automate)
 }
 
-func set(c *minion.Context, a *pathArgs) (value.Value, error) {
+func set(c *minion.Context, a *alternatives.PathArgs) (value.Value, error) {
 	return change(c, a.Name, func(g alternatives.Group) alternatives.Step { return g.Choose(a.Path) })
 }

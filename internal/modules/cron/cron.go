@@ -2,8 +2,13 @@
 package cron
 
 import (
+	"cmp"
+
+	"pinch/internal/call"
 	"pinch/internal/minion"
+	"pinch/internal/system"
 	"pinch/internal/system/cron"
+	"pinch/internal/system/files"
 	"pinch/internal/value"
 )
 
@@ -20,6 +25,9 @@ func Functions() []*minion.Function {
 		declare("cron.rm_special", "Removes a job with a time such as '@reboot'.", rmSpecial),
 		declare("cron.set_env", "Sets a variable.", setEnv),
 		declare("cron.rm_env", "Removes a variable.", rmEnv),
+		call.Declare("cron.write_cron_file", "Makes a file the whole crontab of a user.", func(c *minion.Context, a *fileArgs) (value.Value, error) {
+			return c.Attempt(a.install)
+		}),
 	}
 }
 
@@ -78,6 +86,10 @@ type (
 		commandArgs
 		Special string `arg:"special=None" doc:"Only a job with this time."`
 		identifierArgs
+	}
+	fileArgs struct {
+		userArgs
+		Path string `arg:"path" doc:"The file."`
 	}
 	variableArgs struct {
 		userArgs
@@ -159,4 +171,14 @@ func setEnv(t *cron.Tab, a *setEnvArgs) (value.Value, error) {
 
 func rmEnv(t *cron.Tab, a *variableArgs) (value.Value, error) {
 	return value.String(t.RemoveVariable(a.Name)), nil
+}
+
+func (a *fileArgs) install(w system.Writer) error {
+	t, err := cron.Read(w.Host(), a.User)
+	text, bad := files.ReadFile(w.Host(), a.Path)
+	if err = cmp.Or(err, bad); err != nil {
+		return err
+	}
+	t.SetText(string(text))
+	return t.Apply(w)
 }

@@ -19,6 +19,7 @@ func Functions() []*minion.Function {
 		call.Declare("debconf.show", "Gives [question, type, answer] for a package's questions, or None.", show),
 		call.Declare("debconf.set", "Sets the answer to one question.", set),
 		call.Declare("debconf.set_file", "Sets the answers in a file for debconf-set-selections.", setFile),
+		call.Declare("debconf.set_template", "Sets the answers in a template for debconf-set-selections.", setTemplate),
 	}
 }
 
@@ -64,18 +65,30 @@ func set(c *minion.Context, a *setArgs) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.Attempt(func(w system.Writer) error { return packages.SetAnswers(w, line) })
+	return c.Attempt(func(w system.Writer) error { return packages.SetAnswers(w, c.Config.Opts, line) })
 }
 
 type fileArgs struct {
-	Path string      `arg:"path" doc:"The file's URL or path."`
-	_    call.Strays `arg:"**kwargs"`
+	Path     string        `arg:"path" doc:"The file's URL or path."`
+	Saltenv  string        `arg:"saltenv=None" doc:"The environment."`
+	Template call.Optional `arg:"template=None" doc:"The engine that renders it."`
+	Context  *value.Dict   `arg:"context=None" doc:"Variables for the template."`
+	Defaults *value.Dict   `arg:"defaults=None" doc:"Variables that context overrides."`
+	_        call.Strays   `arg:"**kwargs"`
+}
+
+func setTemplate(c *minion.Context, a *struct {
+	fileArgs
+	_ call.Order `arg:"path template context defaults"`
+},
+) (value.Value, error) {
+	return setFile(c, &a.fileArgs)
 }
 
 func setFile(c *minion.Context, a *fileArgs) (value.Value, error) {
-	lines, err := source.Read(c, source.Spec{URL: a.Path})
+	lines, err := source.ReadRendered(source.InEnv(c, a.Saltenv), source.Spec{URL: a.Path}, string(a.Template), a.Defaults.Clone().Update(a.Context))
 	if err != nil {
 		return nil, err
 	}
-	return c.Attempt(func(w system.Writer) error { return packages.SetAnswers(w, lines) })
+	return c.Attempt(func(w system.Writer) error { return packages.SetAnswers(w, c.Config.Opts, lines) })
 }

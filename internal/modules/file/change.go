@@ -24,6 +24,11 @@ func changeFunctions() []*minion.Function {
 		call.Declare("file.makedirs", "Creates the folders above a path.", makedirs),
 		call.Declare("file.makedirs_perms", "Creates a folder and its parents, by default with mode 0755.", makedirsPerms),
 		call.Declare("file.mknod", "Creates a device file or a named pipe.", mknod),
+		call.Declare("file.mknod_chrdev", "Creates a character device.", mknodDevice("c")),
+		call.Declare("file.mknod_blkdev", "Creates a block device.", mknodDevice("b")),
+		call.Declare("file.mknod_fifo", "Creates a named pipe.", mknodPipe),
+		call.Declare("file.restorecon", "Gives a path the SELinux labels that the policy has for it.", restorecon),
+		call.Declare("file.set_selinux_context", "Sets parts of a file's SELinux context, and gives the whole.", setContext),
 		call.Declare("file.symlink", "Creates a symlink.", symlink),
 		call.Declare("file.link", "Creates a hard link.", link),
 		call.Declare("file.rename", "Gives a file or a folder another path.", rename),
@@ -40,7 +45,7 @@ func touch(c *minion.Context, a *struct {
 	Mtime *float64 `arg:"mtime=None" doc:"The time of modification. By default, now."`
 },
 ) (value.Value, error) {
-	return change(c, value.True, func(w system.Writer) error { return files.Touch(w, owner.ExpandHome(c.Host, a.Name), a.Atime, a.Mtime) })
+	return c.Answer(func(w system.Writer) error { return files.Touch(w, owner.ExpandHome(c.Host, a.Name), a.Atime, a.Mtime) }, value.True)
 }
 
 func setMode(c *minion.Context, a *struct {
@@ -48,7 +53,7 @@ func setMode(c *minion.Context, a *struct {
 	Mode files.Mode `arg:"mode" doc:"The permissions, such as '0644'."`
 },
 ) (value.Value, error) {
-	return change(c, value.String(a.Mode.String()), func(w system.Writer) error { return files.SetAttrs(w, a.path(c), files.Attrs{Mode: &a.Mode}) })
+	return c.Answer(func(w system.Writer) error { return files.SetAttrs(w, a.path(c), files.Attrs{Mode: &a.Mode}) }, value.String(a.Mode.String()))
 }
 
 func chown(c *minion.Context, path string, user, group value.Value, follow bool) (value.Value, error) {
@@ -60,7 +65,7 @@ func chown(c *minion.Context, path string, user, group value.Value, follow bool)
 		return nil, cmp.Or(err, system.Missing("File not found: %s", path))
 	}
 	update := files.Update{Path: path, Attrs: want.Attrs, Follow: follow && files.Exists(c.Host, path)}
-	return change(c, nil, func(w system.Writer) error { return files.ApplyUpdates(w, []files.Update{update}) })
+	return c.Answer(func(w system.Writer) error { return files.ApplyUpdates(w, []files.Update{update}) }, nil)
 }
 
 func chowner(name, doc string, follow bool) *minion.Function {
@@ -94,14 +99,15 @@ func chattr(c *minion.Context, a *struct {
 	if a.Operator != "add" && a.Operator != "remove" {
 		return nil, call.BadArgument("operator", "the operator must be add or remove")
 	}
-	return change(c, value.True, func(w system.Writer) error {
+	return c.Answer(func(w system.Writer) error {
 		for _, path := range a.Paths {
 			if err := files.ChangeFlags(w, path, letters["add"], letters["remove"]); err != nil {
 				return err
 			}
 		}
 		return nil
-	})
+	}, value.True)
+
 }
 
 func remove(c *minion.Context, a *struct {
@@ -117,7 +123,7 @@ func remove(c *minion.Context, a *struct {
 	if info, err := files.Lstat(c.Host, path); info == nil {
 		return value.False, err
 	}
-	return change(c, value.True, func(w system.Writer) error { return files.RemoveAll(w, path) })
+	return c.Answer(func(w system.Writer) error { return files.RemoveAll(w, path) }, value.True)
 }
 
 func rmdir(c *minion.Context, a *struct {
@@ -143,5 +149,5 @@ func rmdir(c *minion.Context, a *struct {
 		}
 		result = value.NewDict().Set("deleted", value.StringList(empty...)).Set("errors", failures).Set("result", result)
 	}
-	return change(c, result, func(w system.Writer) error { return files.RemoveEach(w, empty) })
+	return c.Answer(func(w system.Writer) error { return files.RemoveEach(w, empty) }, result)
 }

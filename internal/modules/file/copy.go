@@ -27,7 +27,7 @@ func rename(c *minion.Context, a *pairArgs) (value.Value, error) {
 	if err := a.expand(c); err != nil {
 		return nil, err
 	}
-	return change(c, value.True, func(w system.Writer) error { return files.Rename(w, a.From, a.To) })
+	return c.Answer(func(w system.Writer) error { return files.Rename(w, a.From, a.To) }, value.True)
 }
 
 func move(c *minion.Context, a *struct {
@@ -44,7 +44,7 @@ func move(c *minion.Context, a *struct {
 			return nil, fmt.Errorf("%s exists", a.To)
 		}
 	}
-	return change(c, result, func(w system.Writer) error { return files.Rename(w, a.From, a.To) })
+	return c.Answer(func(w system.Writer) error { return files.Rename(w, a.From, a.To) }, result)
 }
 
 func copyPath(c *minion.Context, a *struct {
@@ -61,9 +61,10 @@ func copyPath(c *minion.Context, a *struct {
 		return nil, err
 	}
 	if !info.Is(files.Folder) {
-		return change(c, value.True, func(w system.Writer) error {
+		return c.Answer(func(w system.Writer) error {
 			return files.Write(w, a.To, files.ContentOf(w.Host(), a.From, info), info.Attrs())
-		})
+		}, value.True)
+
 	}
 	from, err := files.Resolve(c.Host, a.From)
 	switch to := realPath(a.To); {
@@ -74,7 +75,7 @@ func copyPath(c *minion.Context, a *struct {
 	case files.Within(from, to) || a.RemoveExisting && files.Within(to, from):
 		return nil, fmt.Errorf("cannot copy %s to %s, as one holds the other", a.From, a.To)
 	}
-	return change(c, value.True, func(w system.Writer) error {
+	return c.Answer(func(w system.Writer) error {
 		if a.RemoveExisting {
 			if err := files.RemoveAll(w, a.To); err != nil {
 				return err
@@ -84,7 +85,8 @@ func copyPath(c *minion.Context, a *struct {
 			if original.SameFile(info) {
 				return info.Attrs()
 			}
-			return files.Attrs{}.WithMode(original.Mode &^ 0o6000) // The copy belongs to whoever makes it.
+			return files.Attrs{}.WithMode(original.Mode &^ 0o6000)
 		})
-	})
+	}, value.True)
+
 }

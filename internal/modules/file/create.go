@@ -21,14 +21,20 @@ type attrsArgs struct {
 	Mode  *files.Mode `arg:"mode=None" doc:"The permissions."`
 }
 
-func (a *attrsArgs) makeDirs(c *minion.Context, folder string, result value.Value) (value.Value, error) {
+func (a *attrsArgs) owner(c *minion.Context) (owner.Owner, error) {
 	want, err := owner.Resolve(c.Host, a.User, a.Group)
+	return want.Moded(a.Mode), err
+}
+
+func (a *attrsArgs) makeDirs(c *minion.Context, folder string, result value.Value) (value.Value, error) {
+	want, err := a.owner(c)
 	if err != nil {
 		return nil, err
 	}
-	return change(c, result, func(w system.Writer) error {
-		return files.MakeDirs(w, owner.ExpandHome(c.Host, folder), want.Moded(a.Mode).Attrs)
-	})
+	return c.Answer(func(w system.Writer) error {
+		return files.MakeDirs(w, owner.ExpandHome(c.Host, folder), want.Attrs)
+	}, result)
+
 }
 
 func mkdir(c *minion.Context, a *struct {
@@ -60,28 +66,50 @@ func makedirsPerms(c *minion.Context, a *struct {
 	return a.makeDirs(c, a.Name, nil)
 }
 
-func mknod(c *minion.Context, a *struct {
+type deviceArgs struct {
 	nodeArgs
-	Type  string `arg:"ntype" doc:"c, b or p."`
-	Major int    `arg:"major=0" doc:"The device's major number."`
-	Minor int    `arg:"minor=0" doc:"The device's minor number."`
+	Major int `arg:"major=0" doc:"The device's major number."`
+	Minor int `arg:"minor=0" doc:"The device's minor number."`
+	attrsArgs
+}
+
+func mknod(c *minion.Context, a *struct {
+	deviceArgs
+	Type string     `arg:"ntype" doc:"c, b or p."`
+	_    call.Order `arg:"name ntype"`
+},
+) (value.Value, error) {
+	return a.create(c, a.Type, 0o600)
+}
+
+func mknodDevice(letter string) func(*minion.Context, *deviceArgs) (value.Value, error) {
+	return func(c *minion.Context, a *deviceArgs) (value.Value, error) { return a.create(c, letter, 0o660) }
+}
+
+func mknodPipe(c *minion.Context, a *struct {
+	nodeArgs
 	attrsArgs
 },
 ) (value.Value, error) {
-	kind, title, kindErr := files.NodeKind(a.Type)
+	return mknodDevice("p")(c, &deviceArgs{nodeArgs: a.nodeArgs, attrsArgs: a.attrsArgs})
+}
+
+func (a *deviceArgs) create(c *minion.Context, letter string, mode files.Mode) (value.Value, error) {
+	kind, title, kindErr := files.NodeKind(letter)
 	want, err := owner.Resolve(c.Host, a.User, a.Group)
 	if err = cmp.Or(kindErr, err); err != nil {
 		return nil, err
 	}
 	result := value.NewDict().Set("name", value.String(a.Name)).Set("changes", value.NewDict().Set("new", value.String(title+" "+a.Name+" created."))).
 		Set("comment", value.String("")).Set("result", value.True)
-	return change(c, result, func(w system.Writer) error {
+	return c.Answer(func(w system.Writer) error {
 		if err := files.MakeDirs(w, filepath.Dir(a.Name), want.Attrs); err != nil {
 			return err
 		}
-		device := unix.Mkdev(uint32(a.Major), uint32(a.Minor)) //nolint:gosec // The kernel checks them.
-		return files.MakeNode(w, a.Name, kind, device, want.WithMode(*cmp.Or(a.Mode, new(files.Mode(0o600)))))
-	})
+		device := unix.Mkdev(uint32(a.Major), uint32(a.Minor))
+		return files.MakeNode(w, a.Name, kind, device, want.WithMode(*cmp.Or(a.Mode, &mode)))
+	}, result)
+
 }
 
 type linkArgs struct {
@@ -106,12 +134,12 @@ func symlink(c *minion.Context, a *struct {
 	if taken, _ := files.Lstat(c.Host, path); taken != nil && !a.Force && !a.Atomic {
 		return nil, fmt.Errorf("%s exists; force=True would replace it", path)
 	}
-	return change(c, value.True, func(w system.Writer) error { return files.Symlink(w, a.Target, path, files.Attrs{}) })
+	return c.Answer(func(w system.Writer) error { return files.Symlink(w, a.Target, path, files.Attrs{}) }, value.True)
 }
 
 func link(c *minion.Context, a *linkArgs) (value.Value, error) {
 	if taken, _ := files.Lstat(c.Host, a.path(c)); taken != nil {
 		return nil, fmt.Errorf("%s exists", a.Path)
 	}
-	return change(c, value.True, func(w system.Writer) error { return files.HardLink(w, owner.ExpandHome(c.Host, a.Target), a.path(c)) })
+	return c.Answer(func(w system.Writer) error { return files.HardLink(w, owner.ExpandHome(c.Host, a.Target), a.path(c)) }, value.True)
 }

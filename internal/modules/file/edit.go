@@ -22,6 +22,8 @@ func editFunctions() []*minion.Function {
 		lineWriter("file.append", "Adds lines at the end of a file.", "Wrote", textedit.Append),
 		lineWriter("file.prepend", "Adds lines at the start of a file.", "Prepended", textedit.Prepend),
 		lineWriter("file.write", "Makes a file hold these lines.", "Wrote", func(_ string, lines []string) string { return textedit.JoinLines(lines) }),
+		call.Declare("file.sed", "Runs a substitution of `sed` on a file. file.replace has superseded it.", sed),
+		call.Declare("file.sed_contains", "Says whether `sed` finds an expression in a file. file.search has superseded it.", sedContains),
 		call.Declare("file.seek_write", "Writes over some bytes of a file.", seekWrite),
 		call.Declare("file.truncate", "Cuts or extends a file to a length.", truncate),
 		call.Declare("file.patch", "Runs `patch` on a file or a folder.", patch),
@@ -47,7 +49,7 @@ func save(c *minion.Context, path, text string, backup call.Optional, needed boo
 	if !needed {
 		return result, nil
 	}
-	return change(c, result, func(w system.Writer) error { return files.Rewrite(w, path, text, string(backup)) })
+	return c.Answer(func(w system.Writer) error { return files.Rewrite(w, path, text, string(backup)) }, result)
 }
 
 func replace(c *minion.Context, a *struct {

@@ -10,12 +10,11 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/files/owner"
-	"pinch/internal/value"
 )
 
 // Functions declares the file functions.
 func Functions() []*minion.Function {
-	return slices.Concat(pathFunctions(), infoFunctions(), readFunctions(), editFunctions(), changeFunctions(), sourceFunctions())
+	return slices.Concat(pathFunctions(), infoFunctions(), readFunctions(), editFunctions(), changeFunctions(), sourceFunctions(), managedFunctions())
 }
 
 type pathArgs struct {
@@ -38,9 +37,4 @@ func existing(c *minion.Context, path string) (*files.Info, error) {
 		err = system.Missing("File not found: %s", path)
 	}
 	return info, err
-}
-
-// change makes a change, and returns result if it succeeds.
-func change(c *minion.Context, result value.Value, apply func(system.Writer) error) (value.Value, error) {
-	return system.Write(c.Host, func(w system.Writer) (value.Value, error) { return result, apply(w) })
 }

@@ -110,7 +110,7 @@ func (a *findArgs) examine(c *minion.Context, e files.Entry, conditions []condit
 	case a.Test:
 		return value.String(e.Path), nil
 	}
-	return change(c, value.String(e.Path), func(w system.Writer) error { return files.RemoveAll(w, filepath.Clean(e.Path)) })
+	return c.Answer(func(w system.Writer) error { return files.RemoveAll(w, filepath.Clean(e.Path)) }, value.String(e.Path))
 }
 
 func (a *findArgs) describe(c *minion.Context, e files.Entry) (value.Value, error) {

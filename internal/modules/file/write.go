@@ -39,7 +39,7 @@ func seekWrite(c *minion.Context, a *struct {
 	Offset int64  `arg:"offset" doc:"Where they go."`
 },
 ) (value.Value, error) {
-	return change(c, value.Int(len(a.Data)), func(w system.Writer) error { return files.WriteAt(w, a.path(c), a.Data, a.Offset) })
+	return c.Answer(func(w system.Writer) error { return files.WriteAt(w, a.path(c), a.Data, a.Offset) }, value.Int(len(a.Data)))
 }
 
 func truncate(c *minion.Context, a *struct {
@@ -47,7 +47,7 @@ func truncate(c *minion.Context, a *struct {
 	Length int64 `arg:"length" doc:"The length in bytes."`
 },
 ) (value.Value, error) {
-	return change(c, nil, func(w system.Writer) error { return files.Truncate(w, a.path(c), a.Length) })
+	return c.Answer(func(w system.Writer) error { return files.Truncate(w, a.path(c), a.Length) }, nil)
 }
 
 func patch(c *minion.Context, a *struct {

@@ -2,91 +2,106 @@
 package git
 
 import (
-	"cmp"
+	"errors"
+	"slices"
 	"strings"
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
+	"pinch/internal/source"
+	"pinch/internal/system"
 	"pinch/internal/system/git"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
+	"pinch/internal/words"
 )
 
 // Functions returns the git module.
 func Functions() []*minion.Function {
-	return append(commands(),
-		call.Declare("git.version", "Gives the version of the git program.", version),
-		call.Declare("git.current_branch", "Gives the branch that is checked out, or 'HEAD'.", currentBranch),
-		call.Declare("git.revision", "Gives the ID of a revision.", revision),
-		call.Declare("git.describe", "Names a revision by the nearest tag.", describe),
-		call.Declare("git.checkout", "Checks out a revision.", checkout),
-	)
+	return slices.Concat(queryFunctions(), changeFunctions(), remoteFunctions(), configFunctions(), worktreeFunctions())
 }
 
 type (
-	dirArgs struct {
-		Dir string `arg:"cwd" doc:"The checkout."`
-	}
+	// runArgs say how to run git.
 	runArgs struct {
+		Options    []string `arg:"opts=''" doc:"More options for the command, split as a shell would."`
+		GitOptions []string `arg:"git_opts=''" doc:"Options for git itself, such as '-c core.fileMode=false'."`
 		git.As
 		_ call.Ignored `arg:"ignore_retcode=False"`
 	}
-	branchArgs struct {
-		dirArgs
+	dirArgs struct {
+		Dir string `arg:"cwd" doc:"The checkout."`
 		runArgs
 	}
-	revArgs struct {
-		dirArgs
-		Rev string `arg:"rev='HEAD'" doc:"The revision."`
-	}
-	describeArgs struct {
-		revArgs
-		runArgs
-	}
-	revisionArgs struct {
-		revArgs
-		Short bool `arg:"short=False" doc:"Abbreviate it."`
-		runArgs
-	}
-	checkoutArgs struct {
-		dirArgs
-		Rev   string `arg:"rev=None" doc:"The revision."`
-		Force bool   `arg:"force=False" doc:"Discard changes that are in the way."`
-		optionArgs
+	loginArgs struct {
+		git.Login
+		Saltenv string `arg:"saltenv=None" doc:"The environment of a salt:// identity."`
 	}
 )
 
-func ask(c *minion.Context, repo git.Repo, rev string, args ...string) (value.Value, error) {
-	if err := git.CheckNames(rev); err != nil {
-		return nil, err
+// invocation is a git command being put together. The first fault ends it.
+type invocation struct {
+	c     *minion.Context
+	repo  git.Repo
+	words []string
+	err   error
+}
+
+// in starts a command in a folder, or with "" outside any repository.
+func (a *runArgs) in(c *minion.Context, dir string, command ...string) *invocation {
+	before, err := words.Split(strings.Join(a.GitOptions, " "))
+	after, bad := words.Split(strings.Join(a.Options, " "))
+	return &invocation{c, a.At(dir), slices.Concat(before, command, after), errors.Join(err, bad)}
+}
+
+func (a *dirArgs) git(c *minion.Context, command ...string) *invocation {
+	return a.in(c, a.Dir, command...)
+}
+
+// with adds options if they are wanted.
+func (i *invocation) with(wanted bool, options ...string) *invocation {
+	i.words = append(i.words, program.When(wanted, options...)...)
+	return i
+}
+
+// on adds the names that are not empty. None may pass for an option.
+func (i *invocation) on(names ...string) *invocation {
+	i.err = errors.Join(i.err, program.Operands(names...))
+	for _, name := range names {
+		i.with(name != "", name)
 	}
-	answer, err := repo.Ask(c.Host, append(args, rev)...)
-	return value.String(answer), err
+	return i
 }
 
-func version(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
-	answer, err := git.Repo{}.Ask(c.Host, "--version")
-	return value.String(strings.TrimPrefix(answer, "git version ")), err
+// login opens a remote. The address is needed only for https_user.
+func (i *invocation) login(a *loginArgs, address string) *invocation {
+	repo, err := i.repo.With(a.Login, address, func(url string) (string, error) {
+		return source.Read(source.InEnv(i.c, a.Saltenv), source.Spec{URL: url})
+	})
+	i.repo, i.err = repo, errors.Join(i.err, err)
+	return i
 }
 
-func currentBranch(c *minion.Context, a *branchArgs) (value.Value, error) {
-	branch, err := a.At(a.Dir).Branch(c.Host)
-	return value.String(cmp.Or(branch, "HEAD")), err
-}
-
-func revision(c *minion.Context, a *revisionArgs) (value.Value, error) {
-	if a.Short {
-		return ask(c, a.At(a.Dir), a.Rev, "rev-parse", "--short")
+// ask returns the output of a command that only observes.
+func (i *invocation) ask() (string, error) {
+	if i.err != nil {
+		return "", i.err
 	}
-	return ask(c, a.At(a.Dir), a.Rev, "rev-parse")
+	return i.repo.Ask(i.c.Host, i.words...)
 }
 
-func describe(c *minion.Context, a *describeArgs) (value.Value, error) {
-	return ask(c, a.At(a.Dir), a.Rev, "describe", "--always")
-}
-
-func checkout(c *minion.Context, a *checkoutArgs) (value.Value, error) {
-	if a.Force {
-		a.Options = append(a.Options, "--force")
+// run returns the output of a command that changes something.
+func (i *invocation) run() (string, error) {
+	if i.err != nil {
+		return "", i.err
 	}
-	return a.run(c, a.At(a.Dir), "checkout", a.Rev)
+	return system.Write(i.c.Host, func(w system.Writer) (string, error) { return i.repo.Run(w, i.words...) })
+}
+
+func asText(said string, err error) (value.Value, error) { return value.String(said), err }
+
+func asTrue(_ string, err error) (value.Value, error) { return value.True, err }
+
+func asList(said string, err error) (value.Value, error) {
+	return value.StringList(program.Lines(said)...), err
 }

@@ -2,6 +2,7 @@
 package logrotate
 
 import (
+	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/system/logrotate"
 	"pinch/internal/value"
@@ -10,6 +11,9 @@ import (
 // Functions returns the logrotate module.
 func Functions() []*minion.Function {
 	return []*minion.Function{
+		call.Declare("logrotate.show_conf", "Gives every directive and block.", func(c *minion.Context, a *fileArgs) (value.Value, error) {
+			return logrotate.Describe(c.Host, a.Path)
+		}),
 		minion.DeclareEdit("logrotate.get", "Gives a directive or a block, or False.",
 			func(c *minion.Context, a *getArgs) (logrotate.File, error) {
 				return logrotate.Open(c.Host, a.Path, a.Key)
@@ -22,10 +26,14 @@ func Functions() []*minion.Function {
 	}
 }
 
+type fileArgs struct {
+	Path string `arg:"conf_file='/etc/logrotate.conf'" doc:"The main file."`
+}
+
 type getArgs struct {
 	Key  string `arg:"key" doc:"A global directive, or the log of a block."`
 	Name string `arg:"value=None" doc:"The directive of the block."`
-	Path string `arg:"conf_file='/etc/logrotate.conf'" doc:"The main file."`
+	fileArgs
 }
 
 func set(f logrotate.File, a *logrotate.Args) (value.Value, error) {

@@ -14,6 +14,8 @@ func Functions() []*minion.Function {
 		call.Declare("mount.active", "Describes what is mounted at each point.", active),
 		call.Declare("mount.fstab", "Describes the entry of each mount point in fstab.", fstab),
 		call.Declare("mount.is_mounted", "Tells whether anything is mounted at a point.", isMounted),
+		holding("mount.get_mount_from_path", "Gives the mount point on which a path lies.", func(e *mounts.Entry) string { return e.Point }),
+		holding("mount.get_device_from_path", "Gives the device on which a path lies.", func(e *mounts.Entry) string { return e.Device }),
 		call.Declare("mount.swaps", "Describes the active swap areas.", func(*minion.Context, *call.NoArgs) (value.Value, error) {
 			return mounts.Swaps(), nil
 		}),
@@ -65,4 +67,17 @@ func fstab(c *minion.Context, a *fstabArgs) (value.Value, error) {
 func isMounted(c *minion.Context, a *pointArgs) (value.Value, error) {
 	e, err := mounts.At(c.Host, a.Name)
 	return value.Bool(e != nil), err
+}
+
+func holding(name, doc string, pick func(*mounts.Entry) string) *minion.Function {
+	return call.Declare(name, doc, func(c *minion.Context, a *struct {
+		Path string `arg:"path" doc:"The path."`
+	},
+	) (value.Value, error) {
+		e, err := mounts.Holding(c.Host, a.Path)
+		if err != nil {
+			return nil, err
+		}
+		return value.String(pick(e)), nil
+	})
 }

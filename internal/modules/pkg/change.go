@@ -30,6 +30,7 @@ func changeFunctions() []*minion.Function {
 type refreshArgs struct {
 	packages.Options
 	FailHard bool        `arg:"failhard=False" doc:"Fail if apt cannot reach a repository, where it would only warn."`
+	_        call.Order  `arg:"cache_valid_time failhard"`
 	_        call.Strays `arg:"**kwargs"`
 }
 
@@ -64,7 +65,9 @@ type installArgs struct {
 	Version string        `arg:"version=None" doc:"A version, a pattern or a range."`
 	Sources packages.List `arg:"sources=None" doc:"Package files, each NAME: URL."`
 	packages.Options
-	_ call.Unsupported `arg:"debconf=None"`
+	Debconf string       `arg:"debconf=None" doc:"A file of debconf answers to set first."`
+	_       call.Ignored `arg:"normalize=True"`
+	_       call.Order   `arg:"name refresh fromrepo skip_verify debconf pkgs sources reinstall downloadonly ignore_epoch normalize"`
 }
 
 func install(s session, a *installArgs) (value.Value, error) {
@@ -80,7 +83,18 @@ func install(s session, a *installArgs) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return system.Write(s.Host, func(w system.Writer) (value.Value, error) { return s.Install(w, targets, &a.Options) })
+	return system.Write(s.Host, func(w system.Writer) (value.Value, error) {
+		if a.Debconf != "" {
+			answers, err := source.Read(s.Context, source.Spec{URL: a.Debconf})
+			if err == nil {
+				err = packages.SetAnswers(w, s.Config.Opts, answers)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		return s.Install(w, targets, &a.Options)
+	})
 }
 
 type removeArgs struct {

@@ -17,17 +17,17 @@ import (
 // Functions returns the pkg module.
 func Functions() []*minion.Function {
 	latest := declare("pkg.latest_version", "Gives the version on offer of each package, or '' if it is no newer than the installed one.", latestVersion)
-	owners := declare("pkg.owner", "Names the package that installed each path.", owner)
-	return slices.Concat(changeFunctions(), repoFunctions(), []*minion.Function{
+	return slices.Concat(changeFunctions(), repoFunctions(), describeFunctions(), []*minion.Function{
 		declare("pkg.version", "Gives the installed version of each package, or ''. A name may have a *.", version),
 		declare("pkg.list_pkgs", "Gives the version of every installed package.", listPkgs),
 		latest, latest.Alias("pkg.available_version"),
 		declare("pkg.upgrade_available", "Tells whether a newer version of a package is on offer.", upgradeAvailable),
 		declare("pkg.list_upgrades", "Gives the versions that an upgrade would install.", listUpgrades),
-		declare("pkg.list_repo_pkgs", "Gives the versions on offer of these packages, newest first.", listRepoPkgs),
+		declare("pkg.list_repo_pkgs", "Gives the versions on offer of these packages, newest first. A name may have a *.", listRepoPkgs),
 		declare("pkg.version_cmp", "Compares two versions, and gives -1, 0 or 1.", versionCmp),
 		declare("pkg.normalize_name", "Drops the native architecture from a package's name.", normalizeName),
-		owners, owners.Alias("pkg.which"),
+		declare("pkg.owner", "Names the package that installed each path.", owner),
+		declare("pkg.which", "Names the package that installed a path.", which),
 		declare("pkg.file_list", "Lists the files of these packages.", fileList),
 		declare("pkg.file_dict", "Lists the files of each of these packages.", fileDict),
 		declare("pkg.list_holds", "Lists the held packages.", listHolds),
@@ -177,6 +177,7 @@ type upgradeArgs struct {
 	Refresh call.Flag `arg:"refresh=True" doc:"Refresh the indexes first."`
 	packages.Options
 	Pkgs packages.List `arg:"pkgs=None" doc:"Upgrade only these packages."`
+	_    call.Order    `arg:"refresh dist_upgrade"`
 	_    call.Strays   `arg:"**kwargs"`
 }
 
@@ -198,8 +199,8 @@ type offersArgs struct {
 }
 
 func listRepoPkgs(s session, a *offersArgs) (value.Value, error) {
-	if len(a.Names) == 0 || slices.ContainsFunc(a.Names, glob.IsPattern) {
-		return nil, call.BadArgument("", "pkg.list_repo_pkgs needs the exact names of packages")
+	if len(a.Names) == 0 {
+		a.Names = []string{"*"}
 	}
 	offers, err := s.Offers(s.Host, a.Names, &a.Options)
 	return sortedDict(offers, func(offer packages.Offer) value.Value { return value.StringList(offer.Versions...) }), err
@@ -241,6 +242,14 @@ func owner(s session, a *ownerArgs) (value.Value, error) {
 		owners.Set(path, value.String(name))
 	}
 	return oneOrMany(owners), nil
+}
+
+func which(s session, a *struct {
+	Path string   `arg:"path" doc:"The path."`
+	More []string `arg:"*paths" doc:"More paths."`
+},
+) (value.Value, error) {
+	return owner(s, &ownerArgs{Paths: append([]string{a.Path}, a.More...)})
 }
 
 func fileList(s session, a *namesArgs) (value.Value, error) {

@@ -5,7 +5,6 @@ import (
 	"pinch/internal/minion"
 	"pinch/internal/source"
 	"pinch/internal/system"
-	"pinch/internal/system/packages"
 	"pinch/internal/system/repos"
 	"pinch/internal/value"
 )
@@ -32,9 +31,11 @@ func listRepos(c *minion.Context, _ *listReposArgs) (value.Value, error) {
 }
 
 type repoArgs struct {
-	Repo  string `arg:"repo" doc:"For apt a line of sources.list, for apk a URL, and else the repository's ID."`
-	Shown string `arg:"name=None" doc:"Another name for humanname."`
+	Repo    string `arg:"repo" doc:"For apt a line of sources.list, for apk a URL, and else the repository's ID."`
+	Shown   string `arg:"name=None" doc:"Another name for humanname."`
+	Saltenv string `arg:"saltenv=None" doc:"The environment of a salt:// key."`
 	repos.Spec
+	_ call.Order `arg:"repo saltenv aptkey"`
 }
 
 func withStore(name, doc string, fn func(*minion.Context, repos.Store, *repos.Spec) (value.Value, error)) *minion.Function {
@@ -46,7 +47,9 @@ func withStore(name, doc string, fn func(*minion.Context, repos.Store, *repos.Sp
 		if a.Name = a.Repo; a.Shown != "" {
 			a.HumanName = a.Shown
 		}
-		a.Fetch = func(url string) (string, error) { return source.Read(c, source.Spec{URL: url}) }
+		a.Fetch = func(url string) (string, error) {
+			return source.Read(source.InEnv(c, a.Saltenv), source.Spec{URL: url})
+		}
 		return fn(c, store, &a.Spec)
 	})
 }
@@ -57,12 +60,7 @@ func getRepo(c *minion.Context, store repos.Store, spec *repos.Spec) (value.Valu
 }
 
 func carryOut(c *minion.Context, plan *repos.Plan) error {
-	_, err := system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-		if err := plan.Apply(w); err != nil || !plan.Refresh {
-			return nil, err
-		}
-		return nil, packages.RefreshAll(w, c.Config.Opts)
-	})
+	_, err := c.Answer(system.InTurn(plan.Apply, func(w system.Writer) error { return plan.Refresh(w, c.Config.Opts) }), nil)
 	return err
 }
 

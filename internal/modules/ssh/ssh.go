@@ -2,23 +2,27 @@
 package ssh
 
 import (
+	"cmp"
 	"strings"
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
+	"pinch/internal/source"
 	"pinch/internal/system/sshkeys"
 	"pinch/internal/value"
 )
 
 // Functions returns the ssh module.
 func Functions() []*minion.Function {
-	return []*minion.Function{
+	return append(append(knownFunctions(), keyFileFunctions()...),
 		minion.DeclareEdit("ssh.auth_keys", "Describes a user's authorized keys.", open, authKeys),
 		minion.DeclareEdit("ssh.set_auth_key", "Adds or updates an authorized key.", open, setAuthKey),
 		minion.DeclareEdit("ssh.rm_auth_key", "Removes an authorized key.", open, removeAuthKey),
-		call.Declare("ssh.get_known_host_entries", "Lists the recorded keys of a server, or gives None.", known),
-		call.Declare("ssh.recv_known_host_entries", "Asks a server for its keys, or gives None.", scan),
-	}
+		call.Declare("ssh.check_key", "Says what authorizing a key would do: add, update or exists.", checkKey),
+		call.Declare("ssh.check_key_file", "Says that of each key in a source.", checkKeyFile),
+		call.Declare("ssh.set_auth_key_from_file", "Adds or updates the keys in a source.", setFromFile),
+		call.Declare("ssh.rm_auth_key_from_file", "Removes the keys in a source.", removeFromFile),
+	)
 }
 
 type (
@@ -52,20 +56,13 @@ type (
 		_ call.Ignored `arg:"cache_keys=None"`
 		algorithmArgs
 	}
-	knownArgs struct {
+	sourceArgs struct {
 		userArgs
-		Name   string `arg:"hostname" doc:"The server."`
-		Config string `arg:"config=None" doc:"The file, from the user's home."`
-		Port   int    `arg:"port=None" doc:"The server's port."`
+		Source string `arg:"source" doc:"A file of keys."`
+		configArgs
+		Saltenv string `arg:"saltenv=None" doc:"The environment."`
 		algorithmArgs
-	}
-	scanArgs struct {
-		Name    string `arg:"hostname" doc:"The server."`
-		Type    string `arg:"enc=None" doc:"The type of key."`
-		Port    int    `arg:"port=None" doc:"The server's port."`
-		Hashed  bool   `arg:"hash_known_hosts=True" doc:"Hide the server's name."`
-		Timeout int    `arg:"timeout=5" doc:"Seconds to wait."`
-		algorithmArgs
+		Options []string `arg:"options=None" doc:"Options for each key, in place of its own."`
 	}
 )
 
@@ -96,26 +93,87 @@ func authKeys(f sshkeys.Authorized, a *listArgs) (value.Value, error) {
 }
 
 func setAuthKey(f sshkeys.Authorized, a *setArgs) (value.Value, error) {
-	outcome, err := f.Set(sshkeys.Key{Options: strings.Join(a.Options, ","), Type: a.Type, Data: a.Key, Comment: a.Comment})
-	return []value.String{sshkeys.Unchanged: "no change", sshkeys.Added: "new", sshkeys.Replaced: "replace"}[outcome], err
+	outcome, err := f.Set(a.key())
+	return done(outcome), err
+}
+
+func (a *setArgs) key() sshkeys.Key {
+	return sshkeys.Key{Options: strings.Join(a.Options, ","), Type: a.Type, Data: a.Key, Comment: a.Comment}
+}
+
+func done(o sshkeys.Outcome) value.Value {
+	return []value.String{sshkeys.Unchanged: "no change", sshkeys.Added: "new", sshkeys.Replaced: "replace"}[o]
+}
+
+func due(o sshkeys.Outcome) value.Value {
+	return []value.String{sshkeys.Unchanged: "exists", sshkeys.Added: "add", sshkeys.Replaced: "update"}[o]
 }
 
 func removeAuthKey(f sshkeys.Authorized, a *removeArgs) (value.Value, error) {
-	if f.Remove(a.Key) {
-		return value.String("Key removed"), nil
-	}
-	return value.String("Key not present"), nil
+	return removal(f.Remove(a.Key)), nil
 }
 
-func known(c *minion.Context, a *knownArgs) (value.Value, error) {
-	f, err := sshkeys.OpenKnown(c.Host, a.User, a.Config, sshkeys.Server{Name: a.Name, Port: a.Port, Algorithm: a.Algorithm})
+func removal(wasThere bool) value.Value {
+	if wasThere {
+		return value.String("Key removed")
+	}
+	return value.String("Key not present")
+}
+
+// checkKey edits the file in memory only.
+func checkKey(c *minion.Context, a *setArgs) (value.Value, error) {
+	f, err := open(c, a)
 	if err != nil {
 		return nil, err
 	}
-	return sshkeys.Describe(f.Keys()), nil
+	outcome, err := f.Set(a.key())
+	return due(outcome), err
 }
 
-func scan(c *minion.Context, a *scanArgs) (value.Value, error) {
-	keys, err := sshkeys.Server{Name: a.Name, Port: a.Port, Type: a.Type, Algorithm: a.Algorithm, Hashed: a.Hashed, Timeout: a.Timeout}.Scan(c.Host)
-	return sshkeys.Describe(keys), err
+// each opens the user's file, and hands it each key of the source.
+func (a *sourceArgs) each(c *minion.Context, use func(sshkeys.Authorized, sshkeys.Key) error) (sshkeys.Authorized, error) {
+	f, err := open(c, a)
+	text, bad := source.Read(source.InEnv(c, a.Saltenv), source.Spec{URL: a.Source})
+	if err = cmp.Or(err, bad); err != nil {
+		return f, err
+	}
+	keys, err := sshkeys.KeysIn(a.Source, text, a.Options)
+	for _, key := range keys {
+		err = cmp.Or(err, use(f, key))
+	}
+	return f, err
+}
+
+func checkKeyFile(c *minion.Context, a *sourceArgs) (value.Value, error) {
+	all := value.NewDict()
+	_, err := a.each(c, func(f sshkeys.Authorized, key sshkeys.Key) error {
+		outcome, err := f.Set(key)
+		all.Set(key.Data, due(outcome))
+		return err
+	})
+	return all, err
+}
+
+func setFromFile(c *minion.Context, a *sourceArgs) (value.Value, error) {
+	overall := sshkeys.Unchanged
+	f, err := a.each(c, func(f sshkeys.Authorized, key sshkeys.Key) error {
+		outcome, err := f.Set(key)
+		overall = max(overall, outcome)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.Carry(f, done(overall))
+}
+
+func removeFromFile(c *minion.Context, a *sourceArgs) (value.Value, error) {
+	f, err := a.each(c, func(f sshkeys.Authorized, key sshkeys.Key) error {
+		f.Remove(key.Data)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.Carry(f, removal(f.Changed()))
 }

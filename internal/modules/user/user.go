@@ -102,6 +102,7 @@ type addArgs struct {
 	_ call.Ignored     `arg:"loginclass=None"`
 	_ call.Unsupported `arg:"local=False"`
 	_ call.Unsupported `arg:"root=None"`
+	_ call.Order       `arg:"name uid gid groups home shell unique system fullname roomnumber workphone homephone other createhome loginclass nologinit root usergroup"`
 }
 
 func add(c *minion.Context, a *addArgs) (value.Value, error) {

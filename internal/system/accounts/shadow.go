@@ -100,8 +100,7 @@ func SetHash(w system.Writer, name, hash string) error {
 	if strings.ContainsAny(name+hash, ":\n") {
 		return errors.New("the hash of a password cannot hold a colon or a line break")
 	}
-	_, err := process.Output(process.Run(w, process.Command{Argv: []string{"chpasswd", "-e"}, Stdin: strings.NewReader(name + ":" + hash + "\n")}))
-	return err
+	return process.Do(w, process.Command{Argv: []string{"chpasswd", "-e"}, Stdin: strings.NewReader(name + ":" + hash + "\n")})
 }
 
 // SetLocked bars a password from use, or lifts that.

@@ -177,10 +177,17 @@ func ChangeUser(w system.Writer, before, after *User, edit UserEdit) error {
 
 // DeleteUser removes a user; with purge also the home folder, and with force even while logged in.
 func DeleteUser(w system.Writer, name string, purge, force bool) error {
+	user, _ := UserByName(w.Host(), name) // userdel reports one that it cannot find.
 	c := command{"userdel"}
 	c.flag("--remove", purge)
 	c.flag("--force", force)
-	return c.run(w, name)
+	err := c.run(w, name)
+	// userdel also fails if it has removed the user, but not a home that others own.
+	if left, _ := UserByName(w.Host(), name); err != nil && purge && left == nil && user != nil {
+		w.Host().Log.Warnf("%v", err)
+		return nil
+	}
+	return err
 }
 
 // command is a call of one of the shadow tools.
@@ -203,6 +210,5 @@ func (c *command) run(w system.Writer, name string) error {
 	if name == "" || name[0] == '-' {
 		return fmt.Errorf("%q is not the name of an account", name)
 	}
-	_, err := process.Output(process.Run(w, process.Command{Argv: append(*c, "--", name)}))
-	return err
+	return process.Do(w, process.Command{Argv: append(*c, "--", name)})
 }

@@ -2,6 +2,7 @@
 package acl
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -22,24 +23,43 @@ type Rule struct {
 
 // Find checks a type such as "user" or "d:group", and a name, which may be "".
 func Find(h *system.Host, path, kind, name string, recurse bool) (r Rule, err error) {
-	prefix, rest, _ := strings.Cut(kind, ":")
-	if r.isDefault = prefix == "d" || prefix == "default"; r.isDefault {
-		kind, r.tag = rest, "default:"
-	}
-	kinds := []string{"user", "group", "mask", "other"}
-	i := slices.IndexFunc(kinds, func(full string) bool { return kind == full || kind == full[:1] })
-	if i < 0 {
+	full, isDefault := readKind(kind)
+	if full == "" {
 		return r, fmt.Errorf("%q is not a type of ACL entry", kind)
 	}
-	id, err := qualifier(h, kinds[i], name)
+	id, err := qualifier(h, full, name)
 	if err != nil {
 		return r, err
 	}
-	r.tag, r.recurse = r.tag+kinds[i]+":"+id+":", recurse
+	if r = (Rule{tag: full + ":" + id + ":", recurse: recurse, isDefault: isDefault}); isDefault {
+		r.tag = "default:" + r.tag
+	}
 	if r.path, err = files.Resolve(h, path); err == nil && !files.Exists(h, r.path) {
 		err = system.Missing("%s does not exist", path)
 	}
 	return r, err
+}
+
+// readKind spells out a type, and gives "" for an unknown one.
+func readKind(kind string) (full string, isDefault bool) {
+	prefix, rest, _ := strings.Cut(kind, ":")
+	if isDefault = prefix == "d" || prefix == "default"; isDefault {
+		kind = rest
+	}
+	for _, full := range []string{"user", "group", "mask", "other"} {
+		if kind == full || kind == full[:1] {
+			return full, isDefault
+		}
+	}
+	return "", isDefault
+}
+
+// IsStranger reports whether no user, or no group, has the name of an entry.
+func IsStranger(h *system.Host, kind, name string) bool {
+	full, _ := readKind(kind)
+	_, err := qualifier(h, full, name)
+	_, missing := errors.AsType[*system.MissingError](err)
+	return missing && full != ""
 }
 
 // qualifier returns the ID of a name, so that no name is ever read as more than one.
@@ -75,15 +95,19 @@ func (r Rule) Permissions(h *system.Host) (granted []string, err error) {
 	}
 	listed, err := process.Output(process.Query(h, r.command("getfacl", "--absolute-names", "--numeric", "--no-effective")))
 	for block := range strings.SplitSeq(strings.TrimSpace(listed), "\n\n") {
-		heading, _, _ := strings.Cut(block, "\n")
-		path := strings.NewReplacer(`\040`, " ", `\\`, `\`, `\012`, "\n").Replace(strings.TrimPrefix(heading, "# file: "))
-		if r.isDefault && len(granted) > 0 && !files.IsDir(h, path) {
+		if r.isDefault && len(granted) > 0 && !files.IsDir(h, pathOf(block)) {
 			continue
 		}
 		_, rest, _ := strings.Cut(block, "\n"+r.tag)
 		granted = append(granted, rest[:min(len(rest), 3)])
 	}
 	return granted, err
+}
+
+// pathOf reads the heading of one of getfacl's blocks.
+func pathOf(block string) string {
+	heading, _, _ := strings.Cut(block, "\n")
+	return strings.NewReplacer(`\040`, " ", `\\`, `\`, `\012`, "\n").Replace(strings.TrimPrefix(heading, "# file: "))
 }
 
 // Grants reports whether an entry such as "r-x" is what perms asks for. An X leaves the x open.
@@ -101,8 +125,7 @@ func Grants(entry, perms string) bool {
 }
 
 func (r Rule) run(w system.Writer, args ...string) error {
-	_, err := process.Output(process.Run(w, r.command("setfacl", args...)))
-	return err
+	return process.Do(w, r.command("setfacl", args...))
 }
 
 // Set makes the entry grant perms.

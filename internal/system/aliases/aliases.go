@@ -98,7 +98,7 @@ func (f File) Apply(w system.Writer) error {
 	if err := f.Draft.Apply(w); err != nil || process.Which("newaliases") == "" {
 		return err
 	}
-	if _, err := process.Output(process.Run(w, process.Command{Argv: []string{"newaliases"}})); err != nil {
+	if err := process.Do(w, process.Command{Argv: []string{"newaliases"}}); err != nil {
 		w.Host().Log.Warnf("%v", err) // A server that a later state sets up indexes the file then.
 	}
 	return nil

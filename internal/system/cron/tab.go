@@ -88,7 +88,7 @@ func (t *Tab) Apply(w system.Writer) error {
 		return nil
 	}
 	install := process.Command{Argv: append(slices.Clip(t.argv), "-"), Stdin: strings.NewReader(t.String())}
-	if _, err := process.Output(process.Run(w, install)); err != nil {
+	if err := process.Do(w, install); err != nil {
 		return fmt.Errorf("the crontab of %s stays as it was: %w", t.user, err)
 	}
 	return nil

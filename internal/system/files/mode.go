@@ -68,3 +68,11 @@ func (m *ModeOrKeep) Unpack(v value.Value) error {
 }
 
 var errNotRegular = errors.New("it is not a regular file")
+
+// FolderMode is the mode of the folders made for a file: their own, or else one that suits the file's. Any may be nil.
+func FolderMode(own, file *Mode) *Mode {
+	if own != nil || file == nil {
+		return own
+	}
+	return new(file.Searchable() & 0o777)
+}

@@ -2,7 +2,6 @@ package git
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -29,7 +28,7 @@ func (r Repo) ListRefs(h *system.Host, address string) (Refs, error) {
 			refs.IDs[name] = id
 		}
 	}
-	return refs, err
+	return refs, system.Unforeseen(err) // An earlier state may bring the repository, a key or the network.
 }
 
 // Revision is what a user's "rev" means in a remote.
@@ -51,7 +50,7 @@ func (refs Refs) Find(rev string) (Revision, error) {
 	case len(rev) >= 4 && strings.Trim(strings.ToLower(rev), "0123456789abcdef") == "":
 		return Revision{Commit: strings.ToLower(rev)}, nil
 	}
-	return Revision{}, fmt.Errorf("the remote repository has no branch or tag %q", rev)
+	return Revision{}, system.Missing("the remote repository has no branch or tag %q", rev)
 }
 
 // Lacking returns the names under a prefix, such as "refs/tags/", that refs has and other does not.

@@ -10,6 +10,7 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/process"
+	"pinch/internal/system/services"
 	"pinch/internal/value"
 )
 
@@ -47,6 +48,25 @@ func (d Default) SetName(name string) error {
 		d.Replace(i, min(i+1, d.Len()), `LANG="`+name+`"`)
 	}
 	return check(name)
+}
+
+// Apply goes through a running systemd, which then gives the locale to the services that it starts.
+func (d Default) Apply(w system.Writer) error {
+	if d.Changed() && services.SystemdRuns() {
+		argv := []string{"localectl", "set-locale"}
+		for _, line := range d.Lines() {
+			if strings.HasPrefix(line, "LANG") || strings.HasPrefix(line, "LC_") && !strings.HasPrefix(line, "LC_ALL=") {
+				argv = append(argv, strings.NewReplacer(`"`, "", "'", "").Replace(strings.TrimSpace(line)))
+			}
+		}
+		// Without D-Bus it fails, and some systems keep its file apart from their own.
+		if process.Do(w, process.Command{Argv: argv}) == nil {
+			if now, err := OpenDefault(w.Host()); err != nil || now.Name() == d.Name() {
+				return err
+			}
+		}
+	}
+	return d.Draft.Apply(w)
 }
 
 // check refuses what a shell that reads the file, or a program, would take for more than a name.
@@ -114,7 +134,9 @@ func Generate(h *system.Host, name string) (Generation, error) {
 	g.list, g.argv = list, []string{"locale-gen", "--keep-existing"}
 	for i, line := range list.Lines() {
 		if fields := strings.Fields(strings.TrimLeft(line, "# ")); len(fields) == 2 && normal(fields[0]) == normal(name) {
-			list.Set(i, strings.Join(fields, " "))
+			if line[0] == '#' { // Salt leaves an empty line too.
+				list.Replace(i, i+1, strings.Join(fields, " "), "")
+			}
 			return g, nil
 		}
 	}
@@ -132,7 +154,7 @@ func (g Generation) Expect(f *system.Forecast) {
 // Apply lists the locale, so that it outlives an upgrade, and generates it.
 func (g Generation) Apply(w system.Writer) error {
 	if g.list != nil {
-		if err := g.list.Apply(w); err != nil {
+		if err := g.save(w); err != nil {
 			return err
 		}
 	}
@@ -145,4 +167,12 @@ func (g Generation) Apply(w system.Writer) error {
 		err = fmt.Errorf("%s did not make the locale %s: %s", g.argv[0], g.name, strings.TrimSpace(said))
 	}
 	return err
+}
+
+// save keeps the old list beside the new one, as Salt does.
+func (g Generation) save(w system.Writer) error {
+	if !g.list.Changed() {
+		return nil
+	}
+	return files.Rewrite(w, g.list.Path, g.list.String(), ".bak")
 }

@@ -2,6 +2,7 @@
 package logrotate
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"pinch/internal/system"
 	"pinch/internal/system/files"
+	"pinch/internal/system/program"
 	"pinch/internal/textedit"
 	"pinch/internal/value"
 )
@@ -63,29 +65,58 @@ func parse(lines []string) (all []directive) {
 // File is one file of the configuration, being edited. It is a system.Plan.
 type File struct{ *files.Draft }
 
-// Open returns the included file that has a directive or a block, or else the main one.
-func Open(h *system.Host, path, key string) (File, error) {
+// openAll returns the main file, and then those that it includes.
+func openAll(h *system.Host, path string) ([]File, error) {
 	draft, err := files.NewDraft(h, path)
-	if err == nil && draft.Info == nil {
-		err = system.Missing("%s does not exist", path)
+	if err != nil || draft.Info == nil {
+		return nil, cmp.Or(err, system.Missing("%s does not exist", path))
 	}
-	main := File{draft}
-	if err != nil {
-		return main, err
-	}
-	for _, d := range slices.Backward(parse(draft.Lines())) {
+	all := []File{{draft}}
+	for _, d := range parse(draft.Lines()) {
 		if d.key != "include" {
 			continue
 		}
 		included := value.Str(d.value)
 		for _, path := range append(files.Glob(h, filepath.Join(included, "*")), included) {
 			// What cannot be read as text, such as the folder itself, holds no setting.
-			if other, err := files.NewDraft(h, path); err == nil && (File{other}).Get(key, "") != value.Value(value.False) {
-				return File{other}, nil
+			if other, err := files.NewDraft(h, path); err == nil {
+				all = append(all, File{other})
 			}
 		}
 	}
-	return main, nil
+	return all, nil
+}
+
+// Open returns the included file that has a directive or a block, or else the main one.
+func Open(h *system.Host, path, key string) (File, error) {
+	all, err := openAll(h, path)
+	if err != nil {
+		return File{}, err
+	}
+	for _, f := range slices.Backward(all) {
+		if f.Get(key, "") != value.Value(value.False) {
+			return f, nil
+		}
+	}
+	return all[0], nil
+}
+
+// Describe returns every directive and block, and under "include files" the keys that each such file has.
+func Describe(h *system.Host, path string) (*value.Dict, error) {
+	all, err := openAll(h, path)
+	settings := value.NewDict()
+	for i, f := range all {
+		own := value.NewDict()
+		for _, d := range parse(f.Lines()) {
+			for _, key := range append(slices.Clip(d.logs), program.When(d.logs == nil, d.key)...) {
+				own.Set(key, f.Get(key, ""))
+			}
+		}
+		if settings.Update(own); i > 0 {
+			settings.Set("include files", settings.Dict("include files").Clone().Set(filepath.Base(f.Path), value.NewList(own.Keys()...)))
+		}
+	}
+	return settings, err
 }
 
 // Get returns a global directive, a whole block, or with a name one directive of the block. It gives False for none.

@@ -10,6 +10,7 @@ import (
 
 	"pinch/internal/system"
 	"pinch/internal/system/process"
+	"pinch/internal/system/program"
 )
 
 // Active returns what is mounted. A later entry hides an earlier one at the same point.
@@ -38,6 +39,17 @@ func At(h *system.Host, point string) (*Entry, error) {
 	return nil, err
 }
 
+// Holding returns the mount on which a path lies.
+func Holding(h *system.Host, path string) (*Entry, error) {
+	for path = realPath(path); ; path = filepath.Dir(path) {
+		if e, err := At(h, path); e != nil || err != nil {
+			return e, err
+		} else if path == filepath.Dir(path) {
+			return nil, system.Missing("nothing is mounted at %s", path)
+		}
+	}
+}
+
 // Expect records what a dry run would leave at a point, or nil. A mount may bring any file.
 func Expect(f *system.Forecast, point string, e *Entry) {
 	f.ExpectAnything()
@@ -53,12 +65,28 @@ func (e Entry) IsBind() bool {
 func devicePath(h *system.Host, device string) (string, error) {
 	if tag, _, ok := strings.Cut(device, "="); ok && slices.Contains([]string{"UUID", "LABEL", "PARTUUID", "PARTLABEL"}, tag) {
 		found, err := process.Output(process.Query(h, process.Command{Argv: []string{"findfs", device}}))
-		return realPath(strings.TrimSpace(found)), err
+		return realPath(strings.TrimSpace(found)), system.Unforeseen(err)
 	}
 	if filepath.IsAbs(device) {
 		return realPath(device), nil
 	}
 	return strings.TrimRight(device, "/"), nil
+}
+
+// Tagged spells a device by a tag such as "uuid", or with "" or "device" as it is.
+func Tagged(h *system.Host, device, tag string) (string, error) {
+	if tag = strings.ToUpper(tag); tag == "" || tag == "DEVICE" {
+		return device, nil
+	}
+	path, err := devicePath(h, device)
+	if err != nil {
+		return "", err
+	}
+	found, err := program.New("blkid", "util-linux").Query(h, "--output=value", "--match-tag="+tag, "--", path)
+	if text := strings.TrimSpace(found.Stdout); text != "" || err != nil {
+		return tag + "=" + text, err
+	}
+	return "", system.Missing("the device %s has no %s", device, tag)
 }
 
 // SameDevice reports whether the active mount is of e's device.
@@ -116,8 +144,7 @@ func canonical(option string) string {
 }
 
 func run(w system.Writer, user string, argv ...string) error {
-	_, err := process.Output(process.Run(w, process.Command{Argv: argv, User: user}))
-	return err
+	return process.Do(w, process.Command{Argv: argv, User: user})
 }
 
 // Mount mounts an entry, as a user unless that is "".
@@ -131,5 +158,7 @@ func Remount(w system.Writer, user string, e Entry) error {
 	return Mount(w, user, e)
 }
 
-// Unmount frees a mount point.
-func Unmount(w system.Writer, user, point string) error { return run(w, user, "umount", "--", point) }
+// Unmount frees a mount point, with lazy even while it is in use.
+func Unmount(w system.Writer, user, point string, lazy bool) error {
+	return run(w, user, slices.Concat([]string{"umount"}, program.When(lazy, "--lazy"), []string{"--", point})...)
+}

@@ -2,6 +2,7 @@ package mounts
 
 import (
 	"os"
+	"strconv"
 	"strings"
 
 	"pinch/internal/system"
@@ -27,5 +28,13 @@ func Swap(h *system.Host, device string) *value.Dict {
 	return Swaps().Dict(path)
 }
 
-// SwapOn activates an area.
-func SwapOn(w system.Writer, device string) error { return run(w, "", "swapon", "--", device) }
+// SwapOn activates an area. priority may be nil.
+func SwapOn(w system.Writer, device string, priority *int) error {
+	if priority != nil {
+		return run(w, "", "swapon", "--priority="+strconv.Itoa(*priority), "--", device)
+	}
+	return run(w, "", "swapon", "--", device)
+}
+
+// SwapOff takes an area out of use.
+func SwapOff(w system.Writer, device string) error { return run(w, "", "swapoff", "--", device) }

@@ -11,6 +11,7 @@ import (
 
 	"pinch/internal/system"
 	"pinch/internal/system/process"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -19,6 +20,8 @@ type apk struct{ tool }
 func newApk(patience time.Duration) *apk {
 	return &apk{tool{busy: []string{"Unable to lock database"}, locks: []string{"/lib/apk/db/lock"}, patience: patience}}
 }
+
+func (*apk) cache() (folder, ending string) { return "/etc/apk/cache/", ".apk" }
 
 func (*apk) Normalize(_ *system.Host, name string) string { return name }
 
@@ -72,8 +75,8 @@ func (*apk) Provided(h *system.Host, name string) (bool, error) {
 func (a *apk) Offers(h *system.Host, names []string, _ *Options) (map[string]Offer, error) {
 	output, err := process.Output(a.ask(h, append([]string{"apk", "search", "--exact", "--all", "--"}, names...)...))
 	versions := map[string][]string{}
-	for _, line := range lines(output) {
-		if name, version, ok := cutVersion(line); ok && slices.Contains(names, name) {
+	for _, line := range program.Lines(output) {
+		if name, version, ok := cutVersion(line); ok && isAmong(names, name) {
 			versions[name] = append(versions[name], version)
 		}
 	}
@@ -123,7 +126,7 @@ func (a *apk) Owner(h *system.Host, path string) (string, error) {
 
 func (a *apk) Files(h *system.Host, name string) ([]string, error) {
 	output, err := process.Output(a.ask(h, "apk", "info", "--quiet", "--contents", "--", name))
-	paths := lines(output)
+	paths := program.Lines(output)
 	for i := range paths {
 		paths[i] = "/" + paths[i]
 	}
@@ -131,8 +134,8 @@ func (a *apk) Files(h *system.Host, name string) ([]string, error) {
 }
 
 func (a *apk) change(w system.Writer, o *Options, words []string, names ...string) error {
-	return a.run(w, o, slices.Concat([]string{"apk"}, words, when(o.SkipVerify, "--allow-untrusted"),
-		when(o.source() != "", "--repository", o.source()), []string{"--"}, names)...)
+	return a.run(w, o, slices.Concat([]string{"apk"}, words, program.When(o.SkipVerify, "--allow-untrusted"),
+		program.When(o.source() != "", "--repository", o.source()), []string{"--"}, names)...)
 }
 
 func (a *apk) refresh(w system.Writer, o *Options) (*value.Dict, error) {
@@ -148,7 +151,7 @@ func (a *apk) install(w system.Writer, targets []Target, o *Options) error {
 }
 
 func (a *apk) remove(w system.Writer, names []string, purge bool, o *Options) error {
-	return a.change(w, o, append([]string{"del"}, when(purge, "--purge")...), names...)
+	return a.change(w, o, append([]string{"del"}, program.When(purge, "--purge")...), names...)
 }
 
 func (a *apk) upgrade(w system.Writer, names []string, o *Options) error {

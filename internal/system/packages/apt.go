@@ -1,7 +1,6 @@
 package packages
 
 import (
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/process"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -23,13 +23,16 @@ func newApt(patience time.Duration) *apt {
 		busy: []string{"Could not get lock", "locked by another process"},
 		locks: []string{
 			"/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock", "/var/lib/apt/lists/lock", "/var/cache/apt/archives/lock",
+			debconfFolder + "config.dat",
 		},
 		patience: patience,
 	}}
 }
 
+func (*apt) cache() (folder, ending string) { return "/var/cache/apt/archives", ".deb" }
+
 func releaseOption(o *Options) []string {
-	return when(o.source() != "", "-o", "APT::Default-Release="+o.source())
+	return program.When(o.source() != "", "-o", "APT::Default-Release="+o.source())
 }
 
 func (a *apt) Offers(h *system.Host, names []string, o *Options) (map[string]Offer, error) {
@@ -41,7 +44,7 @@ func (a *apt) Offers(h *system.Host, names []string, o *Options) (map[string]Off
 		case line[0] != ' ':
 			name = strings.TrimSuffix(strings.TrimSpace(line), ":")
 			continue
-		case len(words) != 2 || !slices.Contains(names, name): // apt takes an unknown name for a regular expression.
+		case len(words) != 2 || !isAmong(names, name): // apt takes an unknown name for a regular expression.
 			continue
 		case words[0] == "Candidate:" && words[1] != "(none)":
 			offer.Candidate = words[1]
@@ -79,7 +82,7 @@ func (a *apt) refresh(w system.Writer, o *Options) (*value.Dict, error) {
 		time.Since(lists.ModTime()) < time.Duration(o.CacheValidTime)*time.Second {
 		return fetched, nil
 	}
-	output, err := process.Output(a.try(w, o, append([]string{"apt-get", "-q", "update"}, when(o.Strict, "-o", "APT::Update::Error-Mode=any")...)...))
+	output, err := process.Output(a.try(w, o, append([]string{"apt-get", "-q", "update"}, program.When(o.Strict, "-o", "APT::Update::Error-Mode=any")...)...))
 	for _, words := range rows(output, 2) {
 		index, _, _ := strings.Cut(strings.Join(words[1:], " "), " [")
 		switch verb, _, _ := strings.Cut(words[0], ":"); verb {
@@ -94,15 +97,16 @@ func (a *apt) refresh(w system.Writer, o *Options) (*value.Dict, error) {
 
 func aptGet(o *Options, words ...string) []string {
 	return slices.Concat(
-		[]string{"apt-get", "-q", "-y"},
-		when(o.ForceConfNew, "-o", "DPkg::Options::=--force-confnew"),
-		when(!o.ForceConfNew, "-o", "DPkg::Options::=--force-confold", "-o", "DPkg::Options::=--force-confdef"),
-		when(o.InstallRecommends != nil && *o.InstallRecommends, "--install-recommends"),
-		when(o.InstallRecommends != nil && !*o.InstallRecommends, "--no-install-recommends"),
-		when(o.ForceYes, "--allow-remove-essential", "--allow-change-held-packages"),
-		when(o.ForceYes || o.AllowDowngrades, "--allow-downgrades"),
-		when(o.ForceYes || o.SkipVerify, "--allow-unauthenticated"),
-		when(o.DownloadOnly, "--download-only"),
+		// Else apt takes an unknown name with a dot for a regular expression, and installs all that match.
+		[]string{"apt-get", "-q", "-y", "-o", "APT::Cmd::Pattern-Only=true"},
+		program.When(o.ForceConfNew, "-o", "DPkg::Options::=--force-confnew"),
+		program.When(!o.ForceConfNew, "-o", "DPkg::Options::=--force-confold", "-o", "DPkg::Options::=--force-confdef"),
+		program.When(o.InstallRecommends != nil && *o.InstallRecommends, "--install-recommends"),
+		program.When(o.InstallRecommends != nil && !*o.InstallRecommends, "--no-install-recommends"),
+		program.When(o.ForceYes, "--allow-remove-essential", "--allow-change-held-packages"),
+		program.When(o.ForceYes || o.AllowDowngrades, "--allow-downgrades"),
+		program.When(o.ForceYes || o.SkipVerify, "--allow-unauthenticated"),
+		program.When(o.DownloadOnly, "--download-only"),
 		releaseOption(o), words)
 }
 
@@ -121,12 +125,12 @@ func (a *apt) install(w system.Writer, targets []Target, o *Options) error {
 	}
 	pinned := slices.ContainsFunc(targets, func(t Target) bool { return t.Version != "" })
 	return a.run(w, o, slices.Concat(
-		aptGet(o, "install"), when(pinned, "--allow-downgrades"), when(o.OnlyUpgrade, "--only-upgrade"),
-		when(o.Reinstall, "--reinstall"), []string{"--"}, spell(targets, "="))...)
+		aptGet(o, "install"), program.When(pinned, "--allow-downgrades"), program.When(o.OnlyUpgrade, "--only-upgrade"),
+		program.When(o.Reinstall, "--reinstall"), []string{"--"}, spell(targets, "="))...)
 }
 
 func (a *apt) remove(w system.Writer, names []string, purge bool, o *Options) error {
-	return a.run(w, o, slices.Concat(aptGet(o, "remove"), when(purge, "--purge"), []string{"--"}, names)...)
+	return a.run(w, o, slices.Concat(aptGet(o, "remove"), program.When(purge, "--purge"), []string{"--"}, names)...)
 }
 
 func (a *apt) upgrade(w system.Writer, names []string, o *Options) error {
@@ -137,22 +141,5 @@ func (a *apt) upgrade(w system.Writer, names []string, o *Options) error {
 }
 
 func (a *apt) setHolds(w system.Writer, names []string, held bool) error {
-	return a.run(w, &Options{}, slices.Concat([]string{"apt-mark"}, when(held, "hold"), when(!held, "unhold"), []string{"--"}, names)...)
-}
-
-// Unneeded lists the packages that came as dependencies, and that nothing depends on now.
-func (s *System) Unneeded(h *system.Host) ([]string, error) {
-	a, ok := s.Manager.(*apt)
-	if !ok {
-		return nil, errors.New("only apt can tell which packages are no longer needed")
-	}
-	output, err := process.Output(a.ask(h, "apt-get", "--simulate", "autoremove"))
-	var names []string
-	for _, words := range rows(output, 2) {
-		if words[0] == "Remv" {
-			names = append(names, words[1])
-		}
-	}
-	slices.Sort(names)
-	return names, err
+	return a.run(w, &Options{}, slices.Concat([]string{"apt-mark"}, program.When(held, "hold"), program.When(!held, "unhold"), []string{"--"}, names)...)
 }

@@ -23,6 +23,9 @@ func (s *System) Refresh(w system.Writer, o *Options) (*value.Dict, error) {
 // Install installs packages. Like Remove and Upgrade, it returns the old and
 // new version of each that changed, also when it fails.
 func (s *System) Install(w system.Writer, targets []Target, o *Options) (*value.Dict, error) {
+	if err := checkNames(Names(targets)); err != nil {
+		return nil, err
+	}
 	targets, err := s.pin(w.Host(), targets, o)
 	if err != nil {
 		return nil, err
@@ -30,7 +33,7 @@ func (s *System) Install(w system.Writer, targets []Target, o *Options) (*value.
 	changes, _, err := s.track(w, func() error {
 		return s.despiteHolds(w, Names(targets), o, func() error { return s.install(w, targets, o) })
 	})
-	if err != nil || !o.Reinstall {
+	if err != nil || !o.Reinstall || o.DownloadOnly {
 		return changes, err
 	}
 	now, err := s.Inventory(w.Host())
@@ -104,6 +107,9 @@ func (s *System) Remove(w system.Writer, names []string, purge bool, o *Options)
 
 // Upgrade upgrades these packages, or with no names the whole system.
 func (s *System) Upgrade(w system.Writer, names []string, o *Options) (*value.Dict, error) {
+	if err := checkNames(names); err != nil {
+		return nil, err
+	}
 	changes, _, err := s.track(w, func() error { return s.upgrade(w, names, o) })
 	return changes, err
 }
@@ -149,11 +155,12 @@ func Change(before, after []string) *value.Dict {
 	return record.Set("old", value.String(strings.Join(before, ","))).Set("new", value.String(strings.Join(after, ",")))
 }
 
-// RefreshAll refreshes the indexes after a change of repositories. opts is the configuration.
-func RefreshAll(w system.Writer, opts *value.Dict) error {
+// RefreshAfterEdit refreshes the indexes after a change of repositories. opts is the
+// configuration. With trusted, zypper refreshes only that one, and accepts its keys.
+func RefreshAfterEdit(w system.Writer, opts *value.Dict, trusted string) error {
 	s, err := Open(w.Host(), opts)
 	if err == nil {
-		_, err = s.Refresh(w, &Options{})
+		_, err = s.Refresh(w, &Options{trusted: trusted})
 	}
 	return err
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"pinch/internal/system"
-	"pinch/internal/system/process"
+	"pinch/internal/value"
 )
 
 // Answer is debconf's answer to one of a package's questions.
@@ -20,25 +20,28 @@ func (a Answer) Line() (string, error) {
 	return line + " " + a.Value + "\n", nil
 }
 
-// SetAnswers stores answers, given one to a line.
-func SetAnswers(w system.Writer, lines string) error {
-	result, err := process.Run(w, process.Command{Argv: []string{"debconf-set-selections"}, Stdin: strings.NewReader(lines)})
-	_, err = process.Output(result, err)
-	return err
+const debconfFolder = "/var/cache/debconf/"
+
+// SetAnswers stores answers, given one to a line. opts is the configuration.
+func SetAnswers(w system.Writer, opts *value.Dict, lines string) error {
+	patience, err := lockTimeout(opts)
+	if err != nil {
+		return err
+	}
+	return newApt(patience).feed(w, lines, "debconf-set-selections")
 }
 
 // Answers reads debconf's database, which spares installing debconf-utils.
 // Only root can read the passwords.
 func Answers(h *system.Host) ([]Answer, error) {
-	const folder = "/var/cache/debconf/"
 	type parsed = system.Parsed[[]map[string]string]
 	files := system.Shared(h, func() *[3]parsed { return &[3]parsed{} })
-	templates, err := files[0].Get(folder+"templates.dat", parseDebconf)
+	templates, err := files[0].Get(debconfFolder+"templates.dat", parseDebconf)
 	if err != nil {
 		return nil, err
 	}
-	questions, err := files[1].Get(folder+"config.dat", parseDebconf)
-	passwords, _ := files[2].Get(folder+"passwords.dat", parseDebconf) // Other users go without.
+	questions, err := files[1].Get(debconfFolder+"config.dat", parseDebconf)
+	passwords, _ := files[2].Get(debconfFolder+"passwords.dat", parseDebconf) // Other users go without.
 	byName := map[string]map[string]string{}
 	for _, template := range templates {
 		byName[template["Name"]] = template

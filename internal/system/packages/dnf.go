@@ -10,6 +10,7 @@ import (
 
 	"pinch/internal/system"
 	"pinch/internal/system/process"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -19,8 +20,8 @@ type dnf struct {
 	program string
 }
 
-func newDnf(program string, patience time.Duration) *dnf {
-	return &dnf{program: filepath.Base(program), rpm: rpm{tool{
+func newDnf(path string, patience time.Duration) *dnf {
+	return &dnf{program: filepath.Base(path), rpm: rpm{tool{
 		env:  []string{"COLUMNS=500"},
 		busy: []string{"already locked by", "Another app is currently holding", "transaction lock", "Failed to obtain rpm transaction lock"},
 		locks: []string{
@@ -29,6 +30,10 @@ func newDnf(program string, patience time.Duration) *dnf {
 		},
 		patience: patience,
 	}}}
+}
+
+func (d *dnf) cache() (folder, ending string) {
+	return "/var/cache/" + strings.Replace(d.program, "dnf5", "libdnf5", 1), ".rpm"
 }
 
 // command has dnf give up on a lock, for which it would wait without end.
@@ -54,7 +59,7 @@ func (d *dnf) command(o *Options, words ...string) []string {
 	} else {
 		add("--disableexcludes", o.DisableExcludes)
 	}
-	return slices.Concat(argv, when(o.SkipVerify, "--nogpgcheck"), words)
+	return slices.Concat(argv, program.When(o.SkipVerify, "--nogpgcheck"), words)
 }
 
 // listed reads a table of NAME.ARCH, version and repository, whose long rows yum breaks in two.
@@ -71,6 +76,9 @@ func (*dnf) listed(output string) map[string][]string {
 }
 
 func (d *dnf) Offers(h *system.Host, names []string, o *Options) (map[string]Offer, error) {
+	if err := program.Operands(names...); err != nil { // dnf has no "--".
+		return nil, err
+	}
 	result, err := d.ask(h, append(d.command(o, "--quiet", "list", "--showduplicates"), names...)...)
 	if err == nil && !strings.Contains(strings.ToLower(result.Stderr), "no match") {
 		err = result.Failure()
@@ -120,7 +128,7 @@ func (d *dnf) install(w system.Writer, targets []Target, o *Options) error {
 	}
 	for _, verb := range []string{"install", "upgrade", "downgrade", "reinstall"} {
 		if byVerb[verb] != nil {
-			err = errors.Join(err, d.run(w, o, slices.Concat(d.command(o, verb), when(o.DownloadOnly, "--downloadonly"), byVerb[verb])...))
+			err = errors.Join(err, d.run(w, o, slices.Concat(d.command(o, verb), program.When(o.DownloadOnly, "--downloadonly"), byVerb[verb])...))
 		}
 	}
 	return err
@@ -139,7 +147,7 @@ func (d *dnf) remove(w system.Writer, names []string, _ bool, o *Options) error 
 }
 
 func (d *dnf) upgrade(w system.Writer, names []string, o *Options) error {
-	return d.run(w, o, slices.Concat(d.command(o, "upgrade"), when(o.DownloadOnly, "--downloadonly"), names)...)
+	return d.run(w, o, slices.Concat(d.command(o, "upgrade"), program.When(o.DownloadOnly, "--downloadonly"), names)...)
 }
 
 // holds reads NAME-EPOCH:VERSION-RELEASE.* (dnf 4), EPOCH:NAME-VERSION-RELEASE.* (yum) and "Package name: NAME" (dnf 5).
@@ -149,7 +157,7 @@ func (d *dnf) holds(h *system.Host) ([]string, error) {
 		return nil, err
 	}
 	var names []string
-	for _, line := range lines(result.Stdout) {
+	for _, line := range program.Lines(result.Stdout) {
 		if name, ok := strings.CutPrefix(line, "Package name: "); ok {
 			names = append(names, name)
 		} else if parts := strings.Split(line, "-"); len(parts) >= 3 && strings.HasSuffix(line, ".*") {
@@ -160,7 +168,7 @@ func (d *dnf) holds(h *system.Host) ([]string, error) {
 }
 
 func (d *dnf) setHolds(w system.Writer, names []string, held bool) error {
-	return d.run(w, &Options{}, slices.Concat(d.command(&Options{}, "versionlock"), when(held, "add"), when(!held, "delete"), names)...)
+	return d.run(w, &Options{}, slices.Concat(d.command(&Options{}, "versionlock"), program.When(held, "add"), program.When(!held, "delete"), names)...)
 }
 
 // Group is a named set of packages.
@@ -191,7 +199,7 @@ func (d *dnf) addGroup(h *system.Host, group *Group, name string, o *Options, se
 		"mandatory groups": &subgroups,
 	}
 	var section *[]string
-	for _, line := range lines(output) {
+	for _, line := range program.Lines(output) {
 		heading, item, headed := strings.Cut(line, ":")
 		if !headed {
 			item = line

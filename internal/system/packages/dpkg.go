@@ -8,6 +8,7 @@ import (
 
 	"pinch/internal/system"
 	"pinch/internal/system/process"
+	"pinch/internal/system/program"
 )
 
 // dpkgStatus is dpkg's database.
@@ -137,7 +138,7 @@ func inspected(output string, err error) (Target, error) {
 
 func (a *apt) Owner(h *system.Host, path string) (string, error) {
 	result, err := a.ask(h, "dpkg-query", "--search", "--", path)
-	for _, line := range lines(result.Stdout) {
+	for _, line := range program.Lines(result.Stdout) {
 		if name, _, _ := strings.Cut(line, ":"); !strings.Contains(name, "diversion ") {
 			return name, err
 		}
@@ -147,5 +148,5 @@ func (a *apt) Owner(h *system.Host, path string) (string, error) {
 
 func (a *apt) Files(h *system.Host, name string) ([]string, error) {
 	output, err := process.Output(a.ask(h, "dpkg-query", "--listfiles", "--", name))
-	return lines(output), err
+	return program.Lines(output), err
 }

@@ -2,6 +2,7 @@ package packages
 
 import (
 	"pinch/internal/call"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -26,15 +27,17 @@ type Options struct {
 	DisableRepo       []string    `arg:"disablerepo=None" doc:"Repositories that dnf or yum leaves out."`
 	DisableExcludes   string      `arg:"disableexcludes=None" doc:"Whose exclude lists dnf or yum ignores: all, main or a repository."`
 	SetOpt            []string    `arg:"setopt=None" doc:"NAME=VALUE settings for dnf or yum."`
+	SysUpgrade        bool        `arg:"sysupgrade=None" doc:"Have pacman upgrade the whole system as it installs."`
+	NoVendorChange    *bool       `arg:"novendorchange=None" doc:"With False, zypper may take a package from another vendor."`
 	Env               Environment `arg:"env=None" doc:"Environment variables for the package manager."`
 	// Strict fails a refresh that reaches only some of the repositories.
 	Strict bool
+	// trusted is the one repository to refresh, whose keys zypper then accepts.
+	trusted string
 
 	_ call.Unsupported `arg:"root=None"`
 	_ call.Unsupported `arg:"advisory_ids=None"`
 	_ call.Unsupported `arg:"diff_attr=None"`
-	_ call.Unsupported `arg:"sysupgrade=None"`
-	_ call.Unsupported `arg:"novendorchange=True"`
 }
 
 func (o *Options) source() string {
@@ -54,9 +57,7 @@ func (e *Environment) Unpack(v value.Value) error {
 		if !ok {
 			return call.Expected("a dictionary", item)
 		}
-		for name, setting := range settings.All() {
-			*e = append(*e, value.Str(name)+"="+value.Str(setting))
-		}
+		*e = append(*e, program.Environment(settings)...)
 	}
 	return nil
 }

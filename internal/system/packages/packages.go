@@ -34,6 +34,8 @@ type Manager interface {
 	// Files lists what a package installed.
 	Files(h *system.Host, name string) ([]string, error)
 
+	// cache says where fetched packages lie, and what their names hold.
+	cache() (folder, ending string)
 	// refresh says for each index whether it was fetched, where the manager tells.
 	refresh(w system.Writer, o *Options) (*value.Dict, error)
 	// install takes exact versions, or none.
@@ -68,15 +70,23 @@ const (
 	defaultLockTimeout = 15 * time.Minute
 )
 
+func lockTimeout(opts *value.Dict) (time.Duration, error) {
+	v := opts.Get(lockTimeoutOption)
+	if value.IsNone(v) {
+		return defaultLockTimeout, nil
+	}
+	var seconds float64
+	if err := call.Unpack(&seconds, v); err != nil {
+		return 0, fmt.Errorf("the option %s: %w", lockTimeoutOption, err)
+	}
+	return time.Duration(seconds * float64(time.Second)), nil
+}
+
 // Open returns the manager of the host's family. opts is the configuration.
 func Open(h *system.Host, opts *value.Dict) (*System, error) {
-	patience := defaultLockTimeout
-	if v := opts.Get(lockTimeoutOption); !value.IsNone(v) {
-		var seconds float64
-		if err := call.Unpack(&seconds, v); err != nil {
-			return nil, fmt.Errorf("the option %s: %w", lockTimeoutOption, err)
-		}
-		patience = time.Duration(seconds * float64(time.Second))
+	patience, err := lockTimeout(opts)
+	if err != nil {
+		return nil, err
 	}
 	switch family := value.Str(h.Grain("os_family")); family {
 	case "Debian":
@@ -109,9 +119,10 @@ func ExpectInstalled(f *system.Forecast, name, version string) {
 	f.ExpectAnything()
 }
 
-// ExpectRemoved records that a dry run would remove a package.
+// ExpectRemoved records that a dry run would remove a package, and with it any file or account.
 func ExpectRemoved(f *system.Forecast, name string, purged bool) {
 	system.Expect(f, name, expected{purged: purged})
+	f.ExpectAnything()
 }
 
 // Versions returns the installed versions of a package, oldest first.

@@ -8,6 +8,7 @@ import (
 
 	"pinch/internal/system"
 	"pinch/internal/system/process"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -18,6 +19,8 @@ func newPacman(patience time.Duration) *pacman {
 }
 
 func (*pacman) hasOptionalRelease() {}
+
+func (*pacman) cache() (folder, ending string) { return "/var/cache/pacman/pkg", ".pkg.tar" }
 
 func (*pacman) Normalize(_ *system.Host, name string) string { return name }
 
@@ -66,7 +69,7 @@ func (p *pacman) Provided(h *system.Host, name string) (bool, error) {
 		return err == nil, err
 	}
 	group, err := p.ask(h, "pacman", "--sync", "--groups", "--quiet", "--", name)
-	members := lines(group.Stdout)
+	members := program.Lines(group.Stdout)
 	if err != nil || len(members) == 0 {
 		return false, err
 	}
@@ -75,10 +78,10 @@ func (p *pacman) Provided(h *system.Host, name string) (bool, error) {
 }
 
 func (p *pacman) Offers(h *system.Host, names []string, o *Options) (map[string]Offer, error) {
-	output, err := process.Output(p.ask(h, append([]string{"pacman", "--sync", "--list", "--"}, when(o.source() != "", o.source())...)...))
+	output, err := process.Output(p.ask(h, append([]string{"pacman", "--sync", "--list", "--"}, program.When(o.source() != "", o.source())...)...))
 	offers := map[string]Offer{}
 	for _, words := range rows(output, 3) {
-		if _, taken := offers[words[1]]; !taken && slices.Contains(names, words[1]) { // The first repository wins.
+		if _, taken := offers[words[1]]; !taken && isAmong(names, words[1]) { // The first repository wins.
 			offers[words[1]] = Offer{words[2], words[2:3]}
 		}
 	}
@@ -108,7 +111,7 @@ func (p *pacman) Owner(h *system.Host, path string) (string, error) {
 
 func (p *pacman) Files(h *system.Host, name string) ([]string, error) {
 	output, err := process.Output(p.ask(h, "pacman", "--query", "--list", "--quiet", "--", name))
-	return lines(output), err
+	return program.Lines(output), err
 }
 
 func (p *pacman) change(w system.Writer, o *Options, words ...[]string) error {
@@ -126,14 +129,14 @@ func (p *pacman) install(w system.Writer, targets []Target, o *Options) error {
 			words[i] = o.source() + "/" + words[i]
 		}
 	}
-	return p.change(w, o, when(fromFiles, "--upgrade"), when(!fromFiles, "--sync"), when(!o.Reinstall, "--needed"),
-		when(o.DownloadOnly, "--downloadonly"), []string{"--"}, words)
+	return p.change(w, o, program.When(fromFiles, "--upgrade"), program.When(!fromFiles, "--sync"), program.When(!o.Reinstall, "--needed"),
+		program.When(o.SysUpgrade && !fromFiles, "--sysupgrade"), program.When(o.DownloadOnly, "--downloadonly"), []string{"--"}, words)
 }
 
 func (p *pacman) remove(w system.Writer, names []string, purge bool, o *Options) error {
-	return p.change(w, o, []string{"--remove"}, when(purge, "--recursive"), []string{"--"}, names)
+	return p.change(w, o, []string{"--remove"}, program.When(purge, "--recursive"), []string{"--"}, names)
 }
 
 func (p *pacman) upgrade(w system.Writer, names []string, o *Options) error {
-	return p.change(w, o, []string{"--sync", "--needed"}, when(len(names) == 0, "--sysupgrade"), []string{"--"}, names)
+	return p.change(w, o, []string{"--sync", "--needed"}, program.When(len(names) == 0, "--sysupgrade"), []string{"--"}, names)
 }

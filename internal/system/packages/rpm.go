@@ -11,6 +11,7 @@ import (
 
 	"pinch/internal/system"
 	"pinch/internal/system/process"
+	"pinch/internal/system/program"
 )
 
 // rpm is what dnf, yum and zypper share.
@@ -110,5 +111,5 @@ func (r *rpm) Owner(h *system.Host, path string) (string, error) {
 
 func (r *rpm) Files(h *system.Host, name string) ([]string, error) {
 	output, err := process.Output(r.ask(h, "rpm", "--query", "--list", "--", name))
-	return lines(output), err
+	return program.Lines(output), err
 }

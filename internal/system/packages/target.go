@@ -1,8 +1,10 @@
 package packages
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -104,6 +106,22 @@ func CheckName(name string) error {
 		return fmt.Errorf("%s is not the name of a package", value.Repr(value.String(name)))
 	}
 	return nil
+}
+
+func checkNames(names []string) (err error) {
+	for _, name := range names {
+		err = cmp.Or(err, CheckName(name))
+	}
+	return err
+}
+
+// SplitArchitecture divides NAME:ARCHITECTURE as dpkg writes it, or NAME.ARCHITECTURE as rpm does.
+func SplitArchitecture(full string) (name, architecture string) {
+	if extension := filepath.Ext(full); slices.Contains(strings.Fields(".noarch .x86_64 .aarch64 .i686 .i586 .i386 .armv7hl .ppc64le .s390x"), extension) {
+		return strings.TrimSuffix(full, extension), extension[1:]
+	}
+	name, architecture, _ = strings.Cut(full, ":")
+	return name, architecture
 }
 
 // FileTargets returns the packages of "sources". fetch gives the local path of a source.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"pinch/internal/glob"
 	"pinch/internal/system"
 	"pinch/internal/system/process"
 )
@@ -31,9 +32,17 @@ func (t *tool) run(w system.Writer, o *Options, argv ...string) error {
 	return err
 }
 
+// feed is run for a program that reads its orders.
+func (t *tool) feed(w system.Writer, input string, argv ...string) error {
+	_, err := process.Output(t.patiently(w.Host(), func() (process.Result, error) {
+		return process.Run(w, process.Command{Argv: argv, Env: t.env, Stdin: strings.NewReader(input)})
+	}))
+	return err
+}
+
 // try leaves the exit status to the caller.
 func (t *tool) try(w system.Writer, o *Options, argv ...string) (process.Result, error) {
-	command := process.Command{Argv: argv, Env: slices.Concat(o.Env, t.env)}
+	command := process.Command{Argv: argv, Env: slices.Concat(o.Env, t.env, []string{"LANGUAGE=C"})} // Whatever the locale, busy must be found.
 	return t.patiently(w.Host(), func() (process.Result, error) { return process.Run(w, command) })
 }
 
@@ -93,14 +102,6 @@ func describeHolder(pid, lock string) string {
 	return fmt.Sprintf("process %s (%s) holds %s", pid, strings.TrimSpace(string(name)), lock)
 }
 
-// when returns the words if the condition holds.
-func when(condition bool, words ...string) []string {
-	if condition {
-		return words
-	}
-	return nil
-}
-
 // spell gives each target as a manager's argument: its file, or its name and version with glue between.
 func spell(targets []Target, glue string) []string {
 	words := Names(targets)
@@ -125,8 +126,9 @@ func rows(output string, least int) [][]string {
 	return table
 }
 
-func lines(output string) []string {
-	return strings.FieldsFunc(output, func(r rune) bool { return r == '\n' })
+// isAmong reports whether a name is one of these, or matches one that is a glob.
+func isAmong(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Match(pattern, name) })
 }
 
 // offersOf makes the newest version of each package its candidate.

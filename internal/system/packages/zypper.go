@@ -10,6 +10,7 @@ import (
 
 	"pinch/internal/system"
 	"pinch/internal/system/process"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -18,6 +19,8 @@ type zypper struct{ rpm }
 func newZypper(patience time.Duration) *zypper {
 	return &zypper{rpm{tool{busy: []string{"System management is locked"}, locks: []string{"/run/zypp.pid"}, patience: patience}}}
 }
+
+func (*zypper) cache() (folder, ending string) { return "/var/cache/zypp/packages", ".rpm" }
 
 // zypperFailure passes over the exit codes that only inform: updates are due,
 // a reboot is needed, a search found nothing, a repository was skipped.
@@ -30,7 +33,7 @@ func zypperFailure(result process.Result, err error, alsoFine ...int) error {
 }
 
 func (z *zypper) change(w system.Writer, o *Options, words ...string) error {
-	return zypperFailure(z.try(w, o, slices.Concat([]string{"zypper", "--non-interactive", "--no-refresh"}, when(o.SkipVerify, "--no-gpg-checks"), words)...))
+	return zypperFailure(z.try(w, o, slices.Concat([]string{"zypper", "--non-interactive", "--no-refresh"}, program.When(o.SkipVerify, "--no-gpg-checks"), words)...))
 }
 
 type zypperItem struct {
@@ -43,7 +46,7 @@ func (z *zypper) query(h *system.Host, o *Options, verb string, words ...string)
 	const nothingFound, noRepositories = 104, 6
 	result, err := z.ask(h, slices.Concat(
 		[]string{"zypper", "--non-interactive", "--no-refresh", "--xmlout", verb, "--type", "package"},
-		when(o.source() != "", "--repo", o.source()), words)...)
+		program.When(o.source() != "", "--repo", o.source()), words)...)
 	if err := zypperFailure(result, err, nothingFound, noRepositories); err != nil {
 		return nil, err
 	}
@@ -78,17 +81,19 @@ func (z *zypper) Upgrades(h *system.Host, o *Options) (map[string]string, error)
 
 func (z *zypper) refresh(w system.Writer, o *Options) (*value.Dict, error) {
 	const noRepositories = 6
-	result, err := z.try(w, o, slices.Concat([]string{"zypper", "--non-interactive"}, when(o.SkipVerify, "--no-gpg-checks"), []string{"refresh"})...)
+	result, err := z.try(w, o, slices.Concat([]string{"zypper", "--non-interactive"}, program.When(o.SkipVerify, "--no-gpg-checks"),
+		program.When(o.trusted != "", "--gpg-auto-import-keys"), []string{"refresh"}, program.When(o.trusted != "", "--", o.trusted))...)
 	return nil, zypperFailure(result, err, noRepositories)
 }
 
 func zypperFlags(o *Options) []string {
-	return slices.Concat([]string{"--auto-agree-with-licenses"}, when(o.NoRecommends, "--no-recommends"), when(o.DownloadOnly, "--download-only"))
+	return slices.Concat([]string{"--auto-agree-with-licenses"}, program.When(o.NoRecommends, "--no-recommends"), program.When(o.DownloadOnly, "--download-only"),
+		program.When(o.NoVendorChange != nil && !*o.NoVendorChange, "--allow-vendor-change"))
 }
 
 func (z *zypper) install(w system.Writer, targets []Target, o *Options) error {
 	return z.change(w, o, slices.Concat(
-		[]string{"install", "--oldpackage"}, zypperFlags(o), when(o.Reinstall, "--force"), when(o.source() != "", "--from", o.source()),
+		[]string{"install", "--oldpackage"}, zypperFlags(o), program.When(o.Reinstall, "--force"), program.When(o.source() != "", "--from", o.source()),
 		[]string{"--"}, spell(targets, "="))...)
 }
 
@@ -99,7 +104,7 @@ func (z *zypper) remove(w system.Writer, names []string, _ bool, o *Options) err
 func (z *zypper) upgrade(w system.Writer, names []string, o *Options) error {
 	whole := len(names) == 0 && o.DistUpgrade != nil && *o.DistUpgrade
 	return z.change(w, o, slices.Concat(
-		when(whole, "dist-upgrade"), when(!whole, "update"), zypperFlags(o), when(o.source() != "", "--repo", o.source()), names)...)
+		program.When(whole, "dist-upgrade"), program.When(!whole, "update"), zypperFlags(o), program.When(o.source() != "", "--repo", o.source()), names)...)
 }
 
 func (*zypper) holds(*system.Host) ([]string, error) {
@@ -108,7 +113,7 @@ func (*zypper) holds(*system.Host) ([]string, error) {
 		return nil, nil
 	}
 	var names []string
-	for _, line := range lines(string(locks)) {
+	for _, line := range program.Lines(string(locks)) {
 		if name, ok := strings.CutPrefix(line, "solvable_name: "); ok {
 			names = append(names, name)
 		}
@@ -117,5 +122,5 @@ func (*zypper) holds(*system.Host) ([]string, error) {
 }
 
 func (z *zypper) setHolds(w system.Writer, names []string, held bool) error {
-	return z.change(w, &Options{}, slices.Concat(when(held, "addlock"), when(!held, "removelock"), names)...)
+	return z.change(w, &Options{}, slices.Concat(program.When(held, "addlock"), program.When(!held, "removelock"), names)...)
 }

@@ -86,6 +86,12 @@ func Run(w system.Writer, c Command) (Result, error) {
 	return Query(w.Host(), c)
 }
 
+// Do is Run for a command that must succeed, and whose output is of no use.
+func Do(w system.Writer, c Command) error {
+	_, err := Output(Run(w, c))
+	return err
+}
+
 // graceTime is how long a child has between SIGTERM and SIGKILL.
 const graceTime = 2 * time.Second
 

@@ -119,6 +119,14 @@ func (o Options) Value(option string, texts ...string) Options {
 	return o
 }
 
+// When returns the words if the condition holds.
+func When(condition bool, words ...string) []string {
+	if condition {
+		return words
+	}
+	return nil
+}
+
 // Lines returns the lines of a program's output that are not empty.
 func Lines(output string) []string {
 	return strings.FieldsFunc(output, func(r rune) bool { return r == '\n' })

@@ -58,7 +58,7 @@ func (apk) Configure(h *system.Host, s *Spec) (*Plan, error) {
 	default:
 		lines = append(lines, wanted)
 	}
-	return &Plan{Refresh: s.wantsRefresh(), edits: []edit{{path: apkFile, text: strings.Join(lines, "")}}}, nil
+	return &Plan{refresh: s.wantsRefresh(), edits: []edit{{path: apkFile, text: strings.Join(lines, "")}}}, nil
 }
 
 func (apk) Remove(h *system.Host, s *Spec) (*Plan, error) {

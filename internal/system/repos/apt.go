@@ -119,10 +119,14 @@ func (apt) Configure(h *system.Host, s *Spec) (*Plan, error) {
 	crowded := s.CleanFile && slices.ContainsFunc(sources.entries, func(e *aptEntry) bool { return e.file == s.File && e != found && !e.disabled })
 	lacksKey := s.hasKey() && filepath.IsAbs(keyring) && !files.Exists(h, keyring)
 	commented := s.Comments == nil || found == nil || isStanzas(found.file) || strings.TrimSpace(found.comment) == wanted.comment
-	if found != nil && found.means(wanted) && commented && !crowded && !lacksKey {
+	var repeats []edit
+	if s.Consolidate && found != nil {
+		repeats = sources.takeOut(wanted, found)
+	}
+	if found != nil && found.means(wanted) && commented && !crowded && !lacksKey && repeats == nil {
 		return nil, nil
 	}
-	plan := &Plan{Refresh: s.wantsRefresh(), edits: sources.place(s, wanted, found)}
+	plan := &Plan{refresh: s.wantsRefresh(), edits: append(repeats, sources.place(s, wanted, found)...)}
 	if s.hasKey() {
 		plan.before = func(w system.Writer) error { return s.importKey(w, keyring, wanted.file) }
 	}
@@ -188,14 +192,7 @@ func (apt) Remove(h *system.Host, s *Spec) (*Plan, error) {
 	if found == nil {
 		return nil, err
 	}
-	plan := &Plan{Refresh: s.wantsRefresh()}
-	// From the last to the first, so that the offsets of the others stay true.
-	for _, e := range slices.Backward(sources.entries) {
-		if e.covers(wanted) && sameSet(splitCommas(e.option("arch")), splitCommas(wanted.option("arch"))) {
-			change := sources.replace(e, e.less(wanted))
-			sources.texts[e.file], plan.edits = change.text, append(plan.edits, change)
-		}
-	}
+	plan := &Plan{refresh: s.wantsRefresh(), edits: sources.takeOut(wanted, nil)}
 	if plan.edits == nil {
 		return nil, nil
 	}
@@ -203,6 +200,22 @@ func (apt) Remove(h *system.Host, s *Spec) (*Plan, error) {
 		plan.after = s.deleteKeys
 	}
 	return plan, nil
+}
+
+// takeOut removes a line from every entry that has it, but for spared, which may be nil.
+func (s *aptSources) takeOut(line, spared *aptEntry) (edits []edit) {
+	// From the last to the first, so that the offsets of the others stay true.
+	for _, e := range slices.Backward(s.entries) {
+		if e == spared || spared != nil && e.disabled || !e.covers(line) || !sameSet(splitCommas(e.option("arch")), splitCommas(line.option("arch"))) {
+			continue
+		}
+		change := s.replace(e, e.less(line))
+		if shift := len(change.text) - len(s.texts[e.file]); spared != nil && spared.file == e.file && spared.start > e.start {
+			spared.start, spared.end = spared.start+shift, spared.end+shift
+		}
+		s.texts[e.file], edits = change.text, append(edits, change)
+	}
+	return edits
 }
 
 // less returns what is left of an entry without the line other, or nil.

@@ -18,8 +18,7 @@ import (
 func (s *Spec) hasKey() bool { return s.KeyURL != "" || s.KeyText != "" || len(s.KeyIDs) > 0 }
 
 func run(w system.Writer, input string, argv ...string) error {
-	_, err := process.Output(process.Run(w, process.Command{Argv: argv, Stdin: strings.NewReader(input)}))
-	return err
+	return process.Do(w, process.Command{Argv: argv, Stdin: strings.NewReader(input)})
 }
 
 // importKey puts the signing key into the signed-by keyring, if there is one,
@@ -117,11 +116,11 @@ func configurePPA(sources *aptSources, s *Spec, found *aptEntry) *Plan {
 	case sources == nil, found == nil && !s.enabled(), found != nil && found.disabled != s.enabled():
 		return nil
 	case found == nil:
-		return &Plan{Refresh: s.wantsRefresh(), before: func(w system.Writer) error {
+		return &Plan{refresh: s.wantsRefresh(), before: func(w system.Writer) error {
 			return run(w, "", "add-apt-repository", "--yes", "--no-update", "ppa:"+s.ppa())
 		}}
 	}
 	toggled := *found
 	toggled.disabled = !s.enabled()
-	return &Plan{Refresh: s.wantsRefresh(), edits: []edit{sources.replace(found, &toggled)}}
+	return &Plan{refresh: s.wantsRefresh(), edits: []edit{sources.replace(found, &toggled)}}
 }

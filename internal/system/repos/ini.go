@@ -47,11 +47,7 @@ func zypper() ini {
 			return settings
 		},
 		finish: func(s *Spec, plan *Plan) {
-			if value.Truth(s.Settings.Get("gpgautoimport")) && s.enabled() {
-				plan.after = func(w system.Writer) error {
-					return run(w, "", "zypper", "--non-interactive", "--gpg-auto-import-keys", "refresh", "--", s.Name)
-				}
-			}
+			plan.refresh, plan.trusted = value.Truth(s.Settings.Get("gpgautoimport")) && s.enabled(), s.Name
 		},
 	}
 }
@@ -69,7 +65,7 @@ func pacman() ini {
 			}
 			return settings
 		},
-		finish: func(s *Spec, plan *Plan) { plan.Refresh = s.wantsRefresh() },
+		finish: func(s *Spec, plan *Plan) { plan.refresh = s.wantsRefresh() },
 	}
 }
 
@@ -106,6 +102,7 @@ func (i ini) sections(h *system.Host) ([]*section, error) {
 }
 
 func (i ini) find(h *system.Host, s *Spec) (*section, error) {
+	i.folder = cmp.Or(s.Folder, i.folder)
 	all, err := i.sections(h)
 	for _, candidate := range all {
 		owner, project, _ := strings.Cut(strings.Replace(s.COPR, "@", "group_", 1), "/")
@@ -160,7 +157,7 @@ func (i ini) Configure(h *system.Host, s *Spec) (*Plan, error) {
 	}
 	isNew := found == nil
 	if isNew {
-		if found, err = i.newSection(h, s.Name); err != nil {
+		if found, err = i.newSection(h, cmp.Or(s.Folder, i.folder), s.Name); err != nil {
 			return nil, err
 		}
 	}
@@ -176,11 +173,11 @@ func (i ini) Configure(h *system.Host, s *Spec) (*Plan, error) {
 	return plan, nil
 }
 
-func (i ini) newSection(h *system.Host, name string) (*section, error) {
+func (i ini) newSection(h *system.Host, folder, name string) (*section, error) {
 	if name == "" || strings.ContainsAny(name, "/[]\n") {
 		return nil, fmt.Errorf("%q cannot be the ID of a repository", name)
 	}
-	path := cmp.Or(i.file, i.folder+"/"+name+".repo")
+	path := cmp.Or(i.file, folder+"/"+name+".repo")
 	text, _, err := files.ReadText(h, path)
 	return &section{path: path, name: name, head: endLine(text), lines: []string{"[" + name + "]\n", "\n"}}, err
 }

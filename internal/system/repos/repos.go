@@ -9,6 +9,7 @@ import (
 	"pinch/internal/call"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
+	"pinch/internal/system/packages"
 	"pinch/internal/value"
 )
 
@@ -42,12 +43,12 @@ type Spec struct {
 	AptKey        bool     `arg:"aptkey=True" doc:"Add the key with apt-key, where that exists. It also goes to the signed-by file."`
 	InsecureKey   bool     `arg:"allow_insecure_key=True" doc:"Accept a key_url over plain http."`
 
-	COPR string           `arg:"copr=None" doc:"A Fedora COPR, as OWNER/NAME. It needs dnf's copr plugin."`
-	_    call.Unsupported `arg:"ppa_auth=None"`
-	_    call.Unsupported `arg:"keyid_ppa=False"`
-	_    call.Unsupported `arg:"consolidate=False"`
-	_    call.Unsupported `arg:"basedir=None"`
-	_    call.Unsupported `arg:"root=None"`
+	COPR        string           `arg:"copr=None" doc:"A Fedora COPR, as OWNER/NAME. It needs dnf's copr plugin."`
+	_           call.Unsupported `arg:"ppa_auth=None"`
+	_           call.Unsupported `arg:"keyid_ppa=False"`
+	Consolidate bool             `arg:"consolidate=False" doc:"Take the components of apt's line out of all other lines that repeat them."`
+	Folder      string           `arg:"basedir=None" doc:"The folder of dnf's or yum's files, if not /etc/yum.repos.d."`
+	_           call.Unsupported `arg:"root=None"`
 
 	Settings *value.Dict `arg:"**kwargs" doc:"For dnf, yum, zypper and pacman: baseurl, gpgcheck and any other setting of the repository."`
 
@@ -100,8 +101,10 @@ func Open(h *system.Host) (Store, error) {
 type Plan struct {
 	// Changes has the old and new value of each property, or is empty for a repository that comes or goes.
 	Changes *value.Dict
-	// Refresh says that the indexes should be refreshed afterwards.
-	Refresh bool
+
+	// refresh has the indexes refreshed afterwards, and zypper accept the keys of the repository trusted.
+	refresh bool
+	trusted string
 
 	edits []edit
 	// before and after run around the edits, and may be nil.
@@ -145,6 +148,14 @@ func (p *Plan) Apply(w system.Writer) (err error) {
 		err = p.after(w)
 	}
 	return err
+}
+
+// Refresh fetches the indexes after Apply, if that is wanted. opts is the configuration.
+func (p *Plan) Refresh(w system.Writer, opts *value.Dict) error {
+	if !p.refresh {
+		return nil
+	}
+	return packages.RefreshAfterEdit(w, opts, p.trusted)
 }
 
 func write(w system.Writer, path, text string, attrs files.Attrs) error {

@@ -2,6 +2,7 @@
 package selinux
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,40 +25,6 @@ func ask(h *system.Host, argv ...string) (lines [][]string, err error) {
 		}
 	}
 	return lines, err
-}
-
-// Command is a change to the policy. It is a system.Plan.
-type Command []string
-
-// Expect is the dry run's twin of Apply. A policy module may bring any boolean or type.
-func (Command) Expect(f *system.Forecast) { f.ExpectAnything() }
-
-// Apply runs the command.
-func (c Command) Apply(w system.Writer) error {
-	_, err := process.Output(process.Run(w, process.Command{Argv: c}))
-	return err
-}
-
-// Mode returns Enforcing, Permissive or Disabled.
-func Mode(h *system.Host) (string, error) {
-	lines, err := ask(h, "getenforce")
-	return strings.Join(slices.Concat(lines...), " "), err
-}
-
-// BootMode returns the configuration file with a mode set in it, and the mode that it had.
-func BootMode(h *system.Host, mode string) (draft *files.Draft, before string, err error) {
-	if draft, err = files.NewDraft(h, "/etc/selinux/config"); err != nil {
-		return nil, "", err
-	}
-	for i, line := range draft.Lines() {
-		if text, ok := strings.CutPrefix(strings.TrimSpace(line), "SELINUX="); ok && text != "" {
-			if !strings.EqualFold(text, mode) {
-				draft.Set(i, "SELINUX="+strings.ToLower(mode))
-			}
-			return draft, strings.ToUpper(text[:1]) + text[1:], nil
-		}
-	}
-	return nil, "", system.Missing("%s sets no mode", draft.Path)
 }
 
 // Booleans describes each boolean by State, Default and Description.
@@ -106,8 +73,8 @@ func describeLabel(label string) *value.Dict {
 	return d
 }
 
-// FileRule describes the rule for a pattern and a spelled-out type of file, or returns nil.
-func FileRule(h *system.Host, pattern, fileType string) (*value.Dict, error) {
+// fileRule describes the rule for a pattern and a spelled-out type of file, or returns nil.
+func fileRule(h *system.Host, pattern, fileType string) (*value.Dict, error) {
 	lines, err := ask(h, "semanage", "fcontext", "--list")
 	for _, words := range slices.Backward(lines) {
 		if last := len(words) - 1; strings.Join(words[:last], " ") == pattern+" "+fileType {
@@ -117,18 +84,18 @@ func FileRule(h *system.Host, pattern, fileType string) (*value.Dict, error) {
 	return nil, err
 }
 
-// PortRule describes the rule that lists a port or a range, or returns nil. It prefers one of this type.
-func PortRule(h *system.Host, protocol, port, selType string) (rule *value.Dict, err error) {
+// Find returns the rule that lists the port or nil, and whether it has the type that is asked for.
+func (p Port) Find(h *system.Host) (rule *value.Dict, matches bool, err error) {
 	lines, err := ask(h, "semanage", "port", "--list")
 	for _, words := range lines {
-		if len(words) < 3 || words[1] != protocol || rule != nil && words[0] != selType {
+		if len(words) < 3 || words[1] != p.protocol || rule != nil && words[0] != p.selType {
 			continue
 		}
-		if ports := strings.Join(words[2:], " "); slices.Contains(strings.Split(ports, ", "), port) {
-			rule = value.NewDict().Set("sel_type", value.String(words[0])).Set("protocol", value.String(protocol)).Set("port", value.String(ports))
+		if ports := strings.Join(words[2:], " "); slices.Contains(strings.Split(ports, ", "), p.number) {
+			rule = value.NewDict().Set("sel_type", value.String(words[0])).Set("protocol", value.String(p.protocol)).Set("port", value.String(ports))
 		}
 	}
-	return rule, err
+	return rule, rule != nil && rule.Text("sel_type") == cmp.Or(p.selType, rule.Text("sel_type")), err
 }
 
 // Mislabelled returns, for each file whose label is not the policy's, the parts that differ.
@@ -136,7 +103,7 @@ func Mislabelled(h *system.Host, path string, recursive bool) (*value.Dict, erro
 	if !files.Exists(h, path) {
 		return nil, system.Missing("%s does not exist", path)
 	}
-	lines, err := ask(h, Relabel(path, recursive, "-n")...)
+	lines, err := ask(h, restorecon("-n", path, recursive)...)
 	all := value.NewDict()
 	for _, words := range lines { // Would relabel PATH from OLD to NEW
 		n := len(words)
@@ -153,12 +120,4 @@ func Mislabelled(h *system.Host, path string, recursive bool) (*value.Dict, erro
 		all.Set(strings.Join(words[2:n-4], " "), value.NewDict().Set("old", before).Set("new", after))
 	}
 	return all, err
-}
-
-// Relabel returns the call of restorecon with one more option.
-func Relabel(path string, recursive bool, option string) Command {
-	if recursive {
-		return Command{"restorecon", option, "-v", "-R", "--", path}
-	}
-	return Command{"restorecon", option, "-v", "--", path}
 }

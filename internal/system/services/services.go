@@ -136,8 +136,7 @@ func All() []string {
 }
 
 func run(w system.Writer, argv ...string) error {
-	_, err := process.Output(process.Run(w, process.Command{Argv: argv}))
-	return err
+	return process.Do(w, process.Command{Argv: argv})
 }
 
 func choose(condition bool, yes, no string) string {

@@ -77,7 +77,7 @@ func askSystemd(h *system.Host, units []string) (map[string]Status, error) {
 	var native, ids []string
 	for i, unit := range units {
 		p := properties(blocks[i])
-		status := Status{Running: p["ActiveState"] == "active" || p["ActiveState"] == "reloading"}
+		status := Status{Running: slices.Contains([]string{"active", "reloading", "refreshing"}, p["ActiveState"])}
 		known := p["LoadState"] != "not-found" && p["LoadState"] != ""
 		status.Exists = known || status.Running
 		status.Stale = p["NeedDaemonReload"] == "yes" || !known && (unitFile(unit) != "" || hasScript(unit))
@@ -147,14 +147,28 @@ func (systemd) control(w system.Writer, s *Service, action Action) error {
 }
 
 func (systemd) setEnabled(w system.Writer, name string, enabled bool) error {
-	return run(w, "systemctl", choose(enabled, "enable", "disable"), "--", realUnit(unitName(name)))
+	unit := realUnit(unitName(name))
+	if err := run(w, "systemctl", choose(enabled, "enable", "disable"), "--", unit); err != nil || enabled {
+		return err
+	}
+	// A plain "disable" leaves the links under /run.
+	if left, err := systemctl(w.Host(), "is-enabled", "--", unit); strings.TrimSpace(left.Stdout) != "enabled-runtime" {
+		return err
+	}
+	return run(w, "systemctl", "disable", "--runtime", "--", unit)
 }
 
 func (systemd) list() []string { return unitFiles{}.list() }
 
+// SystemdRuns reports whether systemd is this host's running init.
+func SystemdRuns() bool {
+	init, _ := detect()
+	return init == systemd{}
+}
+
 // ReloadUnits has a running systemd read its unit files again.
 func ReloadUnits(w system.Writer) error {
-	if init, _ := detect(); init != (systemd{}) {
+	if !SystemdRuns() {
 		return nil
 	}
 	return run(w, "systemctl", "daemon-reload")

@@ -79,8 +79,7 @@ func (unitFiles) control(_ system.Writer, s *Service, action Action) error {
 func (unitFiles) setEnabled(w system.Writer, name string, enabled bool) error {
 	unit := realUnit(unitName(name))
 	if process.Which("systemctl") != "" {
-		_, err := process.Output(process.Run(w, offlineSystemctl(choose(enabled, "enable", "disable"), "--", unit)))
-		return err
+		return process.Do(w, offlineSystemctl(choose(enabled, "enable", "disable"), "--", unit))
 	}
 	links, err := bootLinks(w.Host(), unit)
 	for _, link := range links {
@@ -152,6 +151,5 @@ func (s *Service) SetMasked(w system.Writer, masked, runtime bool) error {
 	if !s.Offline {
 		command.Env = nil
 	}
-	_, err := process.Output(process.Run(w, command))
-	return err
+	return process.Do(w, command)
 }

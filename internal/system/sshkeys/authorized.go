@@ -1,7 +1,9 @@
 package sshkeys
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -41,8 +43,19 @@ func ParseKey(line string) (k Key, ok bool) {
 	return k, isKeyType(k.Type) && k.Data != ""
 }
 
-// ParseKeys returns the keys of a file.
-func ParseKeys(text string) (keys []Key) {
+// KeysIn returns the keys of a source, which must have some. Any options replace their own.
+func KeysIn(name, text string, options []string) ([]Key, error) {
+	keys := parseKeys(text)
+	for i := range keys {
+		keys[i].Options = cmp.Or(strings.Join(options, ","), keys[i].Options)
+	}
+	if len(keys) == 0 {
+		return nil, fmt.Errorf("there is no SSH key in %s", name)
+	}
+	return keys, nil
+}
+
+func parseKeys(text string) (keys []Key) {
 	for _, line := range textedit.NewDocument(text).Lines() {
 		if k, ok := ParseKey(line); ok && isKey(k.Data) {
 			keys = append(keys, k)
@@ -81,7 +94,7 @@ func OpenAuthorized(h *system.Host, user, path string) (Authorized, error) {
 }
 
 // Keys returns what the file holds.
-func (a Authorized) Keys() []Key { return ParseKeys(a.String()) }
+func (a Authorized) Keys() []Key { return parseKeys(a.String()) }
 
 // Outcome is what setting a key did. The greater one stands for several.
 type Outcome int

@@ -48,9 +48,11 @@ func (s Server) check() error {
 	return err
 }
 
-func (s Server) hashed(salt []byte) string {
+func newSalt() []byte { return []byte(rand.Text()[:sha1.Size]) }
+
+func hashName(name string, salt []byte) string {
 	mac := hmac.New(sha1.New, salt)
-	mac.Write([]byte(s.label()))
+	mac.Write([]byte(name))
 	return "|1|" + base64.StdEncoding.EncodeToString(salt) + "|" + base64.StdEncoding.EncodeToString(mac.Sum(nil))
 }
 
@@ -63,7 +65,7 @@ func (s Server) parse(line string) (k HostKey, ok bool) {
 	ok = fields[0] == s.label() || slices.Contains(strings.Split(strings.ToLower(fields[0]), ","), s.label())
 	if parts := strings.Split(fields[0], "|"); len(parts) == 4 {
 		salt, err := base64.StdEncoding.DecodeString(parts[2])
-		ok = err == nil && s.hashed(salt) == fields[0]
+		ok = err == nil && hashName(s.label(), salt) == fields[0]
 	}
 	fingerprint, err := Fingerprint(fields[2], s.Algorithm)
 	return HostKey{fields[0], fields[1], fields[2], fingerprint}, ok && err == nil
@@ -78,14 +80,14 @@ func (s Server) keys(lines []string) (keys []HostKey) {
 	return keys
 }
 
-// Wants reports whether a key is of the type asked for.
-func (s Server) Wants(k HostKey) bool {
+// wants reports whether a key is of the type asked for.
+func (s Server) wants(k HostKey) bool {
 	full, _ := fullType(s.Type) // An unknown type matches no key.
 	return s.Type == "" || k.Type == full || s.Type == "ecdsa" && strings.HasPrefix(k.Type, "ecdsa-")
 }
 
-// Given returns a key that is known beforehand.
-func (s Server) Given(data string) (HostKey, error) {
+// given returns a key that is known beforehand.
+func (s Server) given(data string) (HostKey, error) {
 	if s.Type == "" || !isKey(data) {
 		return HostKey{}, errors.New(`"key" must be in base64, and needs "enc" for its type`)
 	}
@@ -152,13 +154,36 @@ func (k Known) Keys() []HostKey { return k.server.keys(k.Lines()) }
 func (k Known) Set(keys ...HostKey) error {
 	k.DeleteFunc(func(line string) bool {
 		old, ok := k.server.parse(line)
-		return ok && k.server.Wants(old)
+		return ok && k.server.wants(old)
 	})
 	for _, key := range keys {
 		if k.server.Hashed && !strings.HasPrefix(key.Hosts, "|") {
-			key.Hosts = k.server.hashed([]byte(rand.Text()[:sha1.Size]))
+			key.Hosts = hashName(k.server.label(), newSalt())
 		}
 		k.Append(key.Hosts + " " + key.Type + " " + key.Data)
 	}
+	if len(keys) == 0 {
+		return nil
+	}
 	return k.homeless
+}
+
+// HashNames plans to hide the names in a known_hosts file. Patterns and marked lines cannot be hidden.
+func HashNames(h *system.Host, user, path string) (system.Plan, error) {
+	f, err := open(h, user, KnownPath(user, path))
+	if err != nil {
+		return nil, err
+	}
+	for i, line := range slices.Backward(f.Lines()) {
+		names, rest := cutField(strings.TrimSpace(line))
+		if rest == "" || strings.ContainsAny(names, "#@|*?!") {
+			continue
+		}
+		var hidden []string
+		for name := range strings.SplitSeq(strings.ToLower(names), ",") {
+			hidden = append(hidden, hashName(name, newSalt())+" "+rest)
+		}
+		f.Replace(i, i+1, hidden...)
+	}
+	return f, nil
 }

@@ -12,7 +12,6 @@ import (
 
 	"pinch/internal/system"
 	"pinch/internal/system/files"
-	"pinch/internal/textedit"
 )
 
 const live = "/proc/sys"
@@ -100,9 +99,8 @@ type Plan struct {
 	// Listed says that the file names the parameter, and Live that the kernel has the value.
 	Listed, Live bool
 
-	hasConfig          bool
-	name, text, config string
-	before, after      string
+	name, text string
+	config     *files.Draft
 }
 
 // Persist plans a change. An empty config is the default one.
@@ -116,52 +114,49 @@ func Persist(h *system.Host, name, text, config string) (*Plan, error) {
 	if config == "" {
 		config = DefaultConfig()
 	}
-	before, info, err := files.ReadText(h, config)
+	draft, err := files.NewDraft(h, config)
 	if err != nil {
 		return nil, err
 	}
 	current, err := Get(h, name)
-	p := &Plan{hasConfig: info != nil, Live: h.Unbooted || err == nil && same(current, text), name: name, text: text, config: config, before: before}
+	p := &Plan{Live: h.Unbooted || err == nil && same(current, text), name: name, text: text, config: draft}
 	p.edit()
 	return p, nil
 }
 
 func (p *Plan) edit() {
-	wanted, lines := p.name+" = "+p.text+"\n", textedit.Lines(p.before)
-	for i, line := range lines {
+	wanted := p.name + " = " + p.text
+	for i, line := range p.config.Lines() {
 		if name, text, ok := Setting(line); ok && name == p.name {
 			if p.Listed = true; !same(text, p.text) {
-				lines[i] = wanted
+				p.config.Set(i, wanted)
 			}
 		}
 	}
-	switch p.after = strings.Join(lines, ""); {
-	case p.Listed:
-	case !p.hasConfig:
-		p.after = "#\n# Kernel sysctl configuration\n#\n" + wanted
-	case p.after == "" || strings.HasSuffix(p.after, "\n"):
-		p.after += wanted
-	default:
-		p.after += "\n" + wanted
+	if p.config.Info == nil {
+		p.config.Append("#", "# Kernel sysctl configuration", "#")
+	}
+	if !p.Listed {
+		p.config.Append(wanted)
 	}
 }
 
 // Done reports whether there is nothing to do.
-func (p *Plan) Done() bool { return p.Live && p.before == p.after }
+func (p *Plan) Done() bool { return p.Live && !p.config.Changed() }
 
 // Expect is the dry run's twin of Apply.
 func (p *Plan) Expect(f *system.Forecast) {
 	system.Expect(f, p.name, expected(p.text))
-	files.ExpectFile(f, p.config, files.Text(p.after), files.Attrs{})
+	p.config.Expect(f)
 }
 
 // Apply writes the file first, so that an image gets it even where its build may not touch the kernel.
 func (p *Plan) Apply(w system.Writer) error {
-	if p.before != p.after {
-		if err := files.MakeDirs(w, filepath.Dir(p.config), files.Attrs{}); err != nil {
+	if p.config.Changed() {
+		if err := files.MakeDirs(w, filepath.Dir(p.config.Path), files.Attrs{}); err != nil {
 			return err
 		}
-		if err := files.Write(w, p.config, files.Text(p.after), files.Attrs{}); err != nil {
+		if err := p.config.Apply(w); err != nil {
 			return err
 		}
 	}
@@ -169,7 +164,7 @@ func (p *Plan) Apply(w system.Writer) error {
 		return nil
 	}
 	if err := Assign(w, p.name, p.text); err != nil {
-		return fmt.Errorf("%s has the value, but the kernel did not take it: %w", p.config, err)
+		return fmt.Errorf("%s has the value, but the kernel did not take it: %w", p.config.Path, err)
 	}
 	return nil
 }
