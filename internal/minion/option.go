@@ -28,3 +28,11 @@ func (c *Context) Merged(name string) (*value.Dict, error) {
 	}
 	return pillar.Dict(name).Clone().Update(c.Grains.Dict(name)).Update(c.Opts.Dict(name)), err
 }
+
+// Setting returns an argument, or if it was not given the Option that stands in for it.
+func (c *Context) Setting(name, given string) string {
+	if given == "" {
+		given, _ = c.Option(name, "") // A run reports a broken pillar before any state starts.
+	}
+	return given
+}

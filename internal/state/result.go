@@ -80,3 +80,8 @@ func (r *Result) Add(step Result, err error) bool {
 func OldNew(before, after value.Value) *value.Dict {
 	return value.NewDict().Set("old", before).Set("new", after)
 }
+
+// Noting returns r with one change, in the usual form {"name": "Present"}.
+func (r Result) Noting(name, what string) Result {
+	return r.With(value.NewDict().Set(name, value.String(what)))
+}

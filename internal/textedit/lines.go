@@ -13,20 +13,29 @@ import (
 func Lines(text string) []string { return slices.Collect(strings.Lines(text)) }
 
 // SplitLines splits text at every line boundary that Python knows, and drops the boundaries.
-func SplitLines(text string) []string {
-	var lines []string
+func SplitLines(text string) []string { return SplitLinesKeeping(text, false) }
+
+// SplitLinesKeeping is SplitLines, and with ends leaves each line its end.
+func SplitLinesKeeping(text string, ends bool) (lines []string) {
 	for text != "" {
-		end := strings.IndexAny(text, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029")
+		end := strings.IndexFunc(text, isLineBreak)
 		if end < 0 {
 			return append(lines, text)
 		}
-		_, width := utf8.DecodeRuneInString(text[end:])
+		_, size := utf8.DecodeRuneInString(text[end:])
 		if strings.HasPrefix(text[end:], "\r\n") {
-			width = 2
+			size++
 		}
-		lines, text = append(lines, text[:end]), text[end+width:]
+		if ends {
+			end, size = end+size, 0
+		}
+		lines, text = append(lines, text[:end]), text[end+size:]
 	}
 	return lines
+}
+
+func isLineBreak(r rune) bool {
+	return r >= '\n' && r <= '\r' || r >= 0x1c && r <= 0x1e || r == 0x85 || r == 0x2028 || r == 0x2029
 }
 
 // chomp returns a line without its end.

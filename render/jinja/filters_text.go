@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"pinch/internal/textedit"
 	"pinch/internal/value"
 	"pinch/render/pprint"
 )
@@ -194,7 +195,7 @@ func indentFilter(_ *State, v value.Value, a *indentArgs) (value.Value, error) {
 			return nil, err
 		}
 	}
-	lines := splitLines(text+"\n", false)
+	lines := textedit.SplitLines(text + "\n")
 	if err := checkText(len(lines), len(indent)); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"pinch/internal/textedit"
 	"pinch/internal/value"
 )
 
@@ -29,7 +30,7 @@ func wordwrapFilter(_ *State, v value.Value, a *wordwrapArgs) (value.Value, erro
 		separator = *a.Separator
 	}
 	var lines []string
-	for _, paragraph := range splitLines(text, false) {
+	for _, paragraph := range textedit.SplitLines(text) {
 		wrapped := a.wrap(a.chunks([]rune(paragraph)))
 		if len(wrapped) == 0 {
 			wrapped = []string{""}

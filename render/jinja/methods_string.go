@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"pinch/internal/textedit"
 	"pinch/internal/value"
 )
 
@@ -59,7 +60,7 @@ func stringMethods() methodTable {
 		"split": splitter(false), "rsplit": splitter(true),
 		"partition": partitioner(false), "rpartition": partitioner(true),
 		"splitlines": textMethod("|keepends", func(s string, m *methodCall) (value.Value, error) {
-			return m.listOf(splitLines(s, value.Truth(m.arg(0)))), nil
+			return m.listOf(textedit.SplitLinesKeeping(s, value.Truth(m.arg(0)))), nil
 		}),
 
 		"format": textMethod("*", stringFormat), "format_map": textMethod("mapping", stringFormatMap),

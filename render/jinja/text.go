@@ -141,26 +141,3 @@ func cutPart(s, separator string, fromRight bool) (part, rest string, found bool
 	}
 	return "", s, false
 }
-
-func isLineBreak(r rune) bool {
-	return r >= '\n' && r <= '\r' || r >= 0x1c && r <= 0x1e || r == 0x85 || r == 0x2028 || r == 0x2029
-}
-
-// splitLines is Python's str.splitlines.
-func splitLines(s string, keepEnds bool) (lines []string) {
-	for s != "" {
-		end := strings.IndexFunc(s, isLineBreak)
-		if end < 0 {
-			return append(lines, s)
-		}
-		_, size := utf8.DecodeRuneInString(s[end:])
-		if strings.HasPrefix(s[end:], "\r\n") {
-			size++
-		}
-		if keepEnds {
-			end, size = end+size, 0
-		}
-		lines, s = append(lines, s[:end]), s[end+size:]
-	}
-	return lines
-}

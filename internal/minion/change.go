@@ -31,3 +31,25 @@ func DeclareEdit[E Editable, A any](name, doc string, open func(*Context, A) (E,
 		return c.Carry(opened, result)
 	})
 }
+
+// Attempt makes a change for a function that answers True or False. It logs the cause of a failure.
+func (c *Context) Attempt(change func(system.Writer) error) (value.Value, error) {
+	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
+		err := change(w)
+		if err != nil {
+			c.Log.Errorf("%v", err)
+			c.SetRetcode(1)
+		}
+		return value.Bool(err == nil), nil
+	})
+}
+
+// DeclareAction makes a function that takes an action, and answers True or False.
+func DeclareAction[A any](name, doc string, plan func(*Context, *A) system.Action) *Function {
+	return call.Declare(name, doc, func(c *Context, a *A) (value.Value, error) { return c.Attempt(plan(c, a)) })
+}
+
+// Answer is Carry for an action of another program.
+func (c *Context) Answer(action system.Action, result value.Value) (value.Value, error) {
+	return c.Carry(action, result)
+}
