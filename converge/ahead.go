@@ -51,7 +51,7 @@ func (k *compiler) acceptLater(ref Ref, file *fileserver.File, draft *render.Dra
 	k.backlog = append(k.backlog, func() {
 		var err error
 		if <-done; !clean { // What it has to say comes in its turn.
-			data, root, err = finishDict(draft, k.log)
+			data, root, err = finishDict(draft, k.warnings())
 		}
 		k.accept(ref, file, data, root, err)
 	})

@@ -118,7 +118,7 @@ func (k *compiler) visit(ref Ref) {
 		k.accept(ref, file, nil, nil, err)
 		return
 	}
-	data, root, err := finishDict(draft, k.log)
+	data, root, err := finishDict(draft, k.warnings())
 	k.accept(ref, file, data, root, err)
 }
 

@@ -82,4 +82,12 @@ func (p *problems) warn(err error) {
 	}
 }
 
+// warnings returns a log whose warnings count as those of warn do.
+func (p *problems) warnings() *diag.Log {
+	if p.strict {
+		return p.log.Diverted(p.add)
+	}
+	return p.log
+}
+
 func (p *problems) err() error { return errors.Join(p.errors...) }

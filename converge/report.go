@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"pinch/internal/cores"
 	"pinch/internal/diag"
 	"pinch/internal/mask"
 	"pinch/internal/nested"
@@ -64,12 +65,10 @@ func (o *outcome) handled() bool {
 // Value returns the results as Salt does, with secrets hidden. secrets may be nil.
 func (r Report) Value(secrets *mask.Secrets) *value.Dict {
 	entries := make([][2]value.Value, len(r))
-	onAllCores(len(r), func(jobs func(func(int) bool)) bool {
-		jobs(func(i int) bool {
-			shown := r[i].chunk.shown(secrets)
-			entries[i] = [2]value.Value{value.String(shown.Key()), r[i].value(&shown, secrets)}
-			return true
-		})
+	const batch = 64
+	cores.While(len(r), batch, func(i int) bool {
+		shown := r[i].chunk.shown(secrets)
+		entries[i] = [2]value.Value{value.String(shown.Key()), r[i].value(&shown, secrets)}
 		return true
 	})
 	results := value.NewDictSized(len(r))

@@ -128,7 +128,7 @@ func (t *tree) renderDict(file *fileserver.File, sls string, vars *value.Dict) (
 	if err != nil {
 		return nil, nil, err
 	}
-	return finishDict(draft, t.log)
+	return finishDict(draft, t.warnings())
 }
 
 func finishDict(draft *render.Draft, log *diag.Log) (*value.Dict, *place, error) {

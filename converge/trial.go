@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"pinch/internal/cores"
 	"pinch/internal/diag"
 	"pinch/internal/minion"
 	"pinch/internal/state"
@@ -56,13 +57,10 @@ func (r *runner) try(steps []*node) int {
 	if r.log.Enabled(diag.LevelInfo) || !r.c.CanTry() { // The log tells of each state in its turn.
 		return 0
 	}
-	trials := make([]trial, len(steps))
-	good := onAllCores(len(steps), func(jobs func(func(int) bool)) bool {
-		c := r.c.ForTrials()
-		jobs(func(i int) bool {
-			return isDormant(steps[i]) || r.isPassive(steps[i]) && r.tryOne(c, steps[i].chunk, &trials[i])
-		})
-		return c.IsStillLike(r.c)
+	const batch = 8
+	c, trials := r.c.ForTrials(), make([]trial, len(steps))
+	good := cores.While(len(steps), batch, func(i int) bool {
+		return isDormant(steps[i]) || r.isPassive(steps[i]) && r.tryOne(c, steps[i].chunk, &trials[i])
 	})
 	for i, n := range steps[:good] {
 		if !isDormant(n) {
@@ -106,11 +104,11 @@ func isDormant(n *node) bool {
 	return slices.ContainsFunc(n.needs, func(e edge) bool { return e.kind == "onchanges" }) && !n.chunk.Args.Has("parallel") && needsNothingNew(n)
 }
 
-// needsNothingNew reports whether a step has only plain requisites, on which it need neither wait nor act.
+// needsNothingNew reports whether a step has only plain requisites, none of which has failed or gives it work.
 func needsNothingNew(n *node) bool {
 	return n.chunk.probe == nil && !slices.ContainsFunc(n.needs, func(e edge) bool {
 		switch o := e.other.outcome; {
-		case e.other.chunk.Args.Has("parallel"):
+		case e.other.chunk.Args.Has("parallel"), o != nil && o.Status == state.Failed:
 			return true
 		case e.kind == "watch", e.kind == "onchanges":
 			return o != nil && o.Changed()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -45,4 +46,19 @@ func (s *Server) OnDisk(env string) *Server {
 	local := Of(env, slices.DeleteFunc(folders, func(root Root) bool { return !root.OnDisk })...)
 	local.Ignore = s.Ignore
 	return local
+}
+
+// Version differs whenever a file on disk has been changed or replaced, even by one with its size and time.
+type Version struct {
+	size    int64
+	inode   uint64
+	changed syscall.Timespec
+}
+
+// Version returns that of the file when it was found.
+func (f *File) Version() Version {
+	if stat, ok := f.Info.Sys().(*syscall.Stat_t); ok {
+		return Version{stat.Size, stat.Ino, stat.Ctim}
+	}
+	return Version{size: f.Info.Size()}
 }

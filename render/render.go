@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"sync"
-	"time"
 
 	"pinch/fileserver"
 	"pinch/internal/call"
@@ -108,16 +107,15 @@ func (r *Renderer) CheckSize(name string, size int64) error {
 
 // loaded is a file's text, and what the file was like when it was read.
 type loaded struct {
-	source   *diag.Source
-	size     int64
-	modified time.Time
+	source  *diag.Source
+	version fileserver.Version
 }
 
 // Load reads and decodes a file, once until it changes or ForgetFiles.
 func (r *Renderer) Load(file *fileserver.File) (*diag.Source, error) {
 	name := file.Name()
 	if found, ok := r.sources.Load(name); ok {
-		if earlier := found.(*loaded); earlier.size == file.Info.Size() && earlier.modified.Equal(file.Info.ModTime()) {
+		if earlier := found.(*loaded); earlier.version == file.Version() {
 			return earlier.source, nil
 		}
 	}
@@ -132,6 +130,6 @@ func (r *Renderer) Load(file *fileserver.File) (*diag.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.sources.Store(name, &loaded{source, file.Info.Size(), file.Info.ModTime()})
+	r.sources.Store(name, &loaded{source, file.Version()})
 	return source, nil
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -98,7 +99,10 @@ func watchSignals(hangUpToo bool) context.Context {
 	go func() {
 		first := interruption((<-stops).(syscall.Signal))
 		cancel(first)
-		<-stops
+		// timeout(1) signals the child and then its group, which is one signal sent twice.
+		for echoes := time.Now().Add(200 * time.Millisecond); time.Now().Before(echoes); {
+			<-stops
+		}
 		os.Exit(first.exitCode())
 	}()
 	return ctx

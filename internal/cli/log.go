@@ -12,6 +12,7 @@ import (
 	"pinch/internal/diag"
 	"pinch/internal/mask"
 	"pinch/internal/system"
+	"pinch/internal/system/files"
 	"pinch/internal/value"
 )
 
@@ -49,7 +50,7 @@ func addLogFile(host *system.Host, settings *config.Config, secrets *mask.Secret
 	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	file, err := files.OpenOutput(path, true, 0o600)
 	if err != nil {
 		return fmt.Errorf("cannot open the log file: %w", err)
 	}

@@ -14,6 +14,7 @@ import (
 	"pinch/internal/minion"
 	statemod "pinch/internal/modules/state"
 	"pinch/internal/output"
+	"pinch/internal/system/files"
 	"pinch/internal/value"
 )
 
@@ -22,11 +23,7 @@ func openOutput(flags *cli.Context) (*os.File, error) {
 	if !flags.IsSet("out-file") {
 		return os.Stdout, nil
 	}
-	mode := os.O_WRONLY | os.O_CREATE | os.O_TRUNC
-	if flags.Bool("out-file-append") {
-		mode = os.O_WRONLY | os.O_CREATE | os.O_APPEND
-	}
-	file, err := os.OpenFile(flags.String("out-file"), mode, 0o666)
+	file, err := files.OpenOutput(flags.String("out-file"), flags.Bool("out-file-append"), 0o666)
 	if err != nil {
 		return nil, usageError("--out-file: %w", err)
 	}

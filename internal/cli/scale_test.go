@@ -9,6 +9,7 @@ import (
 )
 
 func TestAllocationsGrowWithTheRequisites(t *testing.T) {
+	t.Setenv("GOGC", "100") // Else a large run reserves a block that it never fills.
 	allocated := func(states int) (count, bytes float64) {
 		dir := t.TempDir()
 		for name, text := range map[string]string{

@@ -90,7 +90,7 @@ func (c *Config) check(log *diag.Log) error {
 func (c *Config) readLimits() (faults []error) {
 	c.Limits = limit.Default()
 	for _, option := range c.Limits.Options() {
-		if v := c.Opts.Get(option.Name); value.Truth(v) {
+		if v := c.Opts.Get(option.Name); !value.IsNone(v) {
 			if err := option.Set(v); err != nil {
 				faults = append(faults, diag.Errorf(c.Pos(option.Name), "%s %w", option.Name, err))
 			}

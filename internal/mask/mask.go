@@ -2,11 +2,9 @@
 package mask
 
 import (
-	"cmp"
-	"net/url"
+	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -26,9 +24,9 @@ const (
 // Secrets is the texts to hide. It is safe for concurrent use, and a nil
 // *Secrets hides nothing.
 type Secrets struct {
-	mu       sync.Mutex
-	known    map[string]bool
-	replacer *strings.Replacer // nil until needed after a change
+	mu    sync.Mutex
+	known map[string]bool
+	hider *hider // nil until needed after a change
 }
 
 // Add makes a text a secret, and each long line of it too, since a diff shows
@@ -45,7 +43,7 @@ func (s *Secrets) Add(text string) {
 	if s.known[text] {
 		return
 	}
-	s.known[text], s.replacer = true, nil
+	s.known[text], s.hider = true, nil
 	for _, spelling := range escaped(text) {
 		s.known[spelling] = true
 	}
@@ -54,17 +52,6 @@ func (s *Secrets) Add(text string) {
 			s.known[line] = true
 		}
 	}
-}
-
-// escaped returns how a text looks inside Python's, JSON's, YAML's and a shell's quotes, and in a URL.
-func escaped(text string) []string {
-	repr, quoted := value.Repr(value.String(text)), strconv.QuoteToASCII(text)
-	encoded := strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
-	spellings := []string{repr[1 : len(repr)-1], quoted[1 : len(quoted)-1], url.QueryEscape(text), encoded, strings.ReplaceAll(encoded, "%2F", "/")}
-	for _, quote := range []string{`\'`, `''`, `'"'"'`, `'\''`} {
-		spellings = append(spellings, strings.ReplaceAll(text, "'", quote))
-	}
-	return spellings
 }
 
 // AddByKey makes secrets of the values under keys such as "db_password".
@@ -132,31 +119,22 @@ func namesASecret(key string) bool {
 }
 
 // current returns nil if there is no secret.
-func (s *Secrets) current() *strings.Replacer {
+func (s *Secrets) current() *hider {
 	if s == nil {
 		return nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.replacer == nil && len(s.known) > 0 {
-		var secrets, pairs []string
-		for secret := range s.known {
-			secrets = append(secrets, secret)
-		}
-		// The longest goes first, in case one secret starts with another.
-		slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-		for _, secret := range secrets {
-			pairs = append(pairs, secret, Hidden)
-		}
-		s.replacer = strings.NewReplacer(pairs...)
+	if s.hider == nil && len(s.known) > 0 {
+		s.hider = newHider(slices.Collect(maps.Keys(s.known)))
 	}
-	return s.replacer
+	return s.hider
 }
 
 // Text returns text with each secret hidden.
 func (s *Secrets) Text(text string) string {
-	if replacer := s.current(); replacer != nil {
-		return replacer.Replace(text)
+	if h := s.current(); h != nil {
+		return h.hide(text)
 	}
 	return text
 }

@@ -2,8 +2,6 @@ package minion
 
 import (
 	"errors"
-
-	"pinch/internal/value"
 )
 
 // ErrOnTrial ends a trial that comes to something with an effect.
@@ -22,16 +20,13 @@ func (c *Context) CanTry() bool {
 	return own == nil && !c.Config.IsProxy()
 }
 
-// ForTrials returns a context in which one goroutine tries states ahead of their turn.
+// ForTrials returns a context in which goroutines try states ahead of their
+// turn. A change to its data, or a warning, ends the trial with a panic.
 func (c *Context) ForTrials() *Context {
-	trying := c.Isolated()
-	trying.OnTrial = true
+	pillar, _ := c.Pillar() // A run starts only once the pillar has compiled.
+	trying := c.WithPillar(pillar.Frozen())
+	trying.Minion, trying.Host, trying.Opts, trying.OnTrial = new(*c.Minion), new(*c.Host), c.Opts.Frozen(), true
+	trying.Grains, trying.Log = c.Grains.Frozen(), c.Log.Diverted(func(error) { panic(ErrOnTrial) })
+	trying.Host.Grain, trying.Host.Log = trying.Grains.Get, trying.Log
 	return trying
-}
-
-// IsStillLike reports whether templates have left an isolated context's data as the original has it.
-func (c *Context) IsStillLike(original *Context) bool {
-	ours, _ := c.Pillar() // Both have compiled.
-	theirs, _ := original.Pillar()
-	return value.Alike(ours, theirs) && value.Alike(c.Grains, original.Grains) && value.Alike(c.Opts, original.Opts)
 }

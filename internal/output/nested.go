@@ -1,6 +1,7 @@
 package output
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -47,8 +48,17 @@ func (p *printer) paint(c color, parts ...string) {
 	p.set(plain)
 }
 
+func (p *printer) indent(width int) {
+	if cap(p.out)-len(p.out) < width { // Doubling copies less than append's small steps.
+		p.out = slices.Grow(p.out, len(p.out)+width)
+	}
+	for range width {
+		p.out = append(p.out, ' ')
+	}
+}
+
 func (p *printer) line(indent int, c color, parts ...string) {
-	p.text(strings.Repeat(" ", indent))
+	p.indent(indent)
 	p.paint(c, parts...)
 	p.text("\n")
 }
@@ -80,7 +90,7 @@ func (p *printer) nested(v value.Value, indent int, prefix string) {
 	case value.String:
 		for _, line := range splitLines(string(v)) {
 			p.line(indent, green, prefix, diag.Printable(line))
-			prefix = strings.Repeat(" ", len(prefix))
+			prefix = "  "[:len(prefix)]
 		}
 	case *value.Dict:
 		p.nestedDict(v, indent, prefix)

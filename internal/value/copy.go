@@ -76,29 +76,3 @@ func (c copier) items(items []Value) []Value {
 	}
 	return items
 }
-
-// Alike reports whether a deep copy is still just as its original is, in types
-// and order too. It computes no lazy entry, and gives up on data that holds itself.
-func Alike(copied, original Value) bool { return alike(copied, original, MaxDepth) }
-
-func alike(copied, original Value, depth int) bool {
-	each := func(a, b Value) bool { return depth > 0 && alike(a, b, depth-1) }
-	switch a := copied.(type) {
-	case *lazy:
-		b, ok := original.(*lazy)
-		return ok && (!a.used.Load() || each(a.get(), b.get()))
-	case *Dict:
-		b, ok := original.(*Dict)
-		return ok && (a == b || slices.EqualFunc(a.entries, b.entries, func(x, y entry) bool { return each(x.key, y.key) && each(x.value, y.value) }))
-	case *List:
-		b, ok := original.(*List)
-		return ok && slices.EqualFunc(a.Items, b.Items, each)
-	case Tuple:
-		b, ok := original.(Tuple)
-		return ok && slices.EqualFunc(a, b, each)
-	case String:
-		b, ok := original.(String)
-		return ok && a == b
-	}
-	return TypeName(copied) == TypeName(original) && Equal(copied, original)
-}

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"slices"
 	"sync"
-	"sync/atomic"
 )
 
 // Dict is a mutable mapping that keeps the order of insertion. Get, Set and
@@ -18,6 +17,7 @@ type Dict struct {
 	// shared says that other dicts may have the same entries and index, so
 	// that a change must copy them first. Such a dict holds only scalars.
 	shared bool
+	frozen bool
 
 	// Ordered marks what Salt holds as an OrderedDict: the data of an SLS or a
 	// pillar file. The YAML writer sorts the keys of every other dict.
@@ -31,19 +31,9 @@ type entry struct{ key, value Value }
 const largestScannedDict = 48
 
 // lazy is an entry's value that is computed on first use.
-type lazy struct {
-	get  func() Value
-	used atomic.Bool
-}
+type lazy struct{ get func() Value }
 
-func newLazy(compute func() Value) *lazy {
-	l := &lazy{}
-	l.get = sync.OnceValue(func() Value {
-		l.used.Store(true)
-		return compute()
-	})
-	return l
-}
+func newLazy(compute func() Value) *lazy { return &lazy{sync.OnceValue(compute)} }
 
 func (*lazy) TypeName() string { return "lazy" }
 
@@ -128,7 +118,7 @@ func (d *Dict) IsLazy(key Value) bool {
 // Put stores v under key and returns d. An unset v is stored as None.
 func (d *Dict) Put(key, v Value) *Dict {
 	v = OrNone(v)
-	d.unshare()
+	d.willChange()
 	if i := d.find(key); i >= 0 {
 		d.entries[i].value = v
 		return d
@@ -153,7 +143,7 @@ func (d *Dict) Remove(key Value) Value {
 		return nil
 	}
 	old := d.entries[i].resolved()
-	if d.unshare(); d.index != nil {
+	if d.willChange(); d.index != nil {
 		d.index.remove(key)
 	}
 	d.entries[i] = entry{}
@@ -162,7 +152,10 @@ func (d *Dict) Remove(key Value) Value {
 }
 
 // Clear removes every entry.
-func (d *Dict) Clear() { *d = Dict{Ordered: d.Ordered} }
+func (d *Dict) Clear() {
+	d.willChange()
+	*d = Dict{Ordered: d.Ordered}
+}
 
 // Update stores every entry of other in d, and returns d.
 func (d *Dict) Update(other *Dict) *Dict {
@@ -178,7 +171,7 @@ func (d *Dict) Clone() *Dict {
 		return NewDict()
 	}
 	clone := *d
-	if !d.shared {
+	if clone.frozen = false; !d.shared {
 		clone.entries, clone.index = slices.Clone(d.entries), d.index.clone()
 	}
 	return &clone

@@ -10,6 +10,7 @@ type List struct {
 	Items []Value
 	// Aggregated marks what yamlex tagged !aggregate, for later merges.
 	Aggregated bool
+	frozen     bool
 }
 
 // Tuple is an immutable sequence.
@@ -37,7 +38,10 @@ func (l *List) Len() int { return len(l.Items) }
 func (t Tuple) Len() int { return len(t) }
 
 // Append adds items at the end.
-func (l *List) Append(items ...Value) { l.Items = append(l.Items, items...) }
+func (l *List) Append(items ...Value) {
+	l.WillChange()
+	l.Items = append(l.Items, items...)
+}
 
 // Iterate yields each item, and also those appended meanwhile, as Python does.
 func (l *List) Iterate() iter.Seq[Value] {

@@ -26,6 +26,12 @@ func (s *Set) Add(item Value) { s.members.Put(item, None) }
 // Remove deletes an item and reports whether it was there.
 func (s *Set) Remove(item Value) bool { return s.members.Remove(item) != nil }
 
+// Become replaces the members by those of other, which must not be used again.
+func (s *Set) Become(other *Set) {
+	s.members.willChange()
+	*s = *other
+}
+
 // Contains reports whether item is a member.
 func (s *Set) Contains(item Value) bool { return s.members.Contains(item) }
 

@@ -128,21 +128,28 @@ func TestCopiesThatShareEntriesChangeApart(t *testing.T) {
 	}
 }
 
-func TestAlikeSeesEveryChangeToACopy(t *testing.T) {
+func TestFrozenDataRefusesEveryChange(t *testing.T) {
 	calls := 0
-	original := NewDict().Set("a", Int(1)).Set("list", NewList(Tuple{NewDict()})).SetLazy("slow", func() Value { calls++; return NewList() })
-	if !Alike(original.DeepCopy(), original) || calls != 0 {
-		t.Errorf("a fresh copy differs, or %d lazy entries were computed", calls)
+	original := NewDict().Set("list", NewList(Tuple{NewDict()})).Set("set", NewSet()).Set("scalars", ForCopying(NewDict().Set("a", None))).
+		SetLazy("slow", func() Value { calls++; return NewList() })
+	frozen := original.Set("self", original).Frozen()
+	if calls != 0 {
+		t.Error("freezing computed a lazy entry")
+	}
+	refused := func(change func(*Dict), data *Dict) (refused bool) {
+		defer func() { refused = recover() == any(ErrFrozen) }() //nolint:errorlint // It is never wrapped.
+		change(data)
+		return false
 	}
 	for name, change := range map[string]func(*Dict){
-		"type":  func(d *Dict) { d.Set("a", True) },
-		"order": func(d *Dict) { d.Set("a", d.Delete("a")) },
-		"deep":  func(d *Dict) { d.Get("list").(*List).Items[0].(Tuple)[0].(*Dict).Set("b", None) },
-		"lazy":  func(d *Dict) { d.Get("slow").(*List).Append(None) },
+		"put":     func(d *Dict) { d.Set("a", True) },
+		"delete":  func(d *Dict) { d.Dict("scalars").Delete("a") },
+		"clear":   func(d *Dict) { d.Get("list").(*List).Items[0].(Tuple)[0].(*Dict).Clear() },
+		"append":  func(d *Dict) { d.Get("slow").(*List).Append(None) },
+		"members": func(d *Dict) { d.Get("set").(*Set).Become(NewSet()) },
 	} {
-		copied := original.DeepCopy()
-		if change(copied); Alike(copied, original) {
-			t.Errorf("a change of %s went unseen", name)
+		if !refused(change, frozen) || refused(change, frozen.DeepCopy()) || refused(change, original) {
+			t.Errorf("%s must be refused in the frozen data, and only there", name)
 		}
 	}
 }

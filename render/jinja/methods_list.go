@@ -18,6 +18,7 @@ func tupleMethods() methodTable {
 func listMethods() methodTable {
 	edit := func(parameters string, change func(items []value.Value, m *methodCall) []value.Value) *method {
 		return define(parameters, func(l *value.List, m *methodCall) (value.Value, error) {
+			l.WillChange()
 			l.Items = change(l.Items, m)
 			return value.None, CheckItems(len(l.Items), 1)
 		})
@@ -88,6 +89,7 @@ func listPop(l *value.List, m *methodCall) (value.Value, error) {
 		return nil, fmt.Errorf("the index is out of range for a list of %d", len(l.Items))
 	}
 	item := l.Items[i]
+	l.WillChange()
 	l.Items = without(l.Items, i)
 	return item, nil
 }
@@ -97,6 +99,7 @@ func listRemove(l *value.List, m *methodCall) (value.Value, error) {
 	if i < 0 {
 		return nil, notInList(m.arg(0))
 	}
+	l.WillChange()
 	l.Items = without(l.Items, i)
 	return value.None, nil
 }
@@ -109,6 +112,7 @@ func listSort(l *value.List, m *methodCall) (value.Value, error) {
 		return m.frame.call(m.arg(0), call.Args{Positional: []value.Value{item}})
 	})
 	if err == nil {
+		l.WillChange()
 		l.Items = sorted
 	}
 	return value.None, err

@@ -42,7 +42,7 @@ func setMethods() methodTable {
 			return value.None, nil
 		}),
 		"clear": define("", func(s *value.Set, _ *methodCall) (value.Value, error) {
-			*s = value.Set{}
+			s.Become(value.NewSet())
 			return value.None, nil
 		}),
 		"pop": define("", func(s *value.Set, _ *methodCall) (value.Value, error) {
@@ -58,7 +58,7 @@ func setMethods() methodTable {
 		table[inPlaceName] = define("*", func(s *value.Set, m *methodCall) (value.Value, error) {
 			result, err := combineSets(s, m.Positional, operation)
 			if err == nil {
-				*s = *result
+				s.Become(result)
 			}
 			return value.None, err
 		})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pinch/internal/call"
+	"pinch/internal/cores"
 	"pinch/internal/source"
 	"pinch/internal/state"
 	"pinch/internal/system"
@@ -142,7 +143,7 @@ func (r *copier) unsettled(items []planned) (rest []planned) {
 		return items
 	}
 	settled := make([]bool, len(items))
-	files.OnAllCores(len(items), func(i int) {
+	cores.Each(len(items), func(i int) {
 		from := source.Served("", &items[i].File)
 		info, same, _ := files.Compare(r.c.Host, items[i].path, from.Content)
 		settled[i] = same && r.ownerOf(from).Unmet(info).IsZero()

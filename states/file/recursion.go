@@ -6,12 +6,16 @@ import (
 	"fmt"
 
 	"pinch/internal/call"
+	"pinch/internal/heap"
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/files/owner"
 	"pinch/internal/value"
 )
+
+// manyChanges is where a walk is worth preparing the heap for.
+const manyChanges = 500
 
 // recursion is the "recurse" argument of file.directory.
 type recursion struct {
@@ -84,6 +88,9 @@ func (t *treeChanges) note(path string, want owner.Owner, info *files.Info, foll
 func (a *directoryArgs) noteInside(h *system.Host, t *treeChanges, want owner.Owner) error {
 	forFolders, forFiles := a.Recurse.only(want), a.Recurse.only(want.Moded(cmp.Or(a.FileMode, want.Mode)))
 	return files.Walk(h, a.Name, func(e files.Entry, depth int) bool {
+		if t.byPath.Len() == manyChanges {
+			heap.ExpectGrowth(h.Context)
+		}
 		if a.MaxDepth != nil && depth > *a.MaxDepth {
 			return false
 		}

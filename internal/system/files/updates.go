@@ -3,13 +3,11 @@ package files
 import (
 	"cmp"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
+	"pinch/internal/cores"
 	"pinch/internal/system"
 )
 
@@ -44,7 +42,7 @@ func ApplyUpdates(w system.Writer, updates []Update) error {
 	}
 	batches = append(batches, updates[start:])
 	failures := make([]error, len(batches))
-	OnAllCores(len(batches), func(i int) { failures[i] = applyBatch(w.Host(), batches[i]) })
+	cores.Each(len(batches), func(i int) { failures[i] = applyBatch(w.Host(), batches[i]) })
 	if err := cmp.Or(failures...); err != nil {
 		return err
 	}
@@ -93,21 +91,4 @@ func (p *place) setAttrsUnseen(attrs Attrs) error {
 		return err
 	}
 	return p.setAttrsOf(fd, attrs)
-}
-
-// OnAllCores calls work for each number below count, for work that is mostly system calls.
-func OnAllCores(count int, work func(i int)) {
-	const mostWorkers = 8
-	var next atomic.Int64
-	drain := func() {
-		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-			work(i)
-		}
-	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), mostWorkers, count) - 1 {
-		helpers.Go(drain)
-	}
-	drain()
-	helpers.Wait()
 }

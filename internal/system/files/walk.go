@@ -3,6 +3,7 @@ package files
 import (
 	"cmp"
 
+	"pinch/internal/cores"
 	"pinch/internal/system"
 )
 
@@ -52,7 +53,7 @@ func listAhead(h *system.Host, entries []Entry) map[string]*listing {
 			paths, listings[e.Path] = append(paths, e.Path), &listing{}
 		}
 	}
-	OnAllCores(len(paths), func(i int) {
+	cores.Each(len(paths), func(i int) {
 		l := listings[paths[i]]
 		l.entries, l.err = ReadDir(h, paths[i])
 	})

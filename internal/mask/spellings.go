@@ -1,0 +1,68 @@
+package mask
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"pinch/internal/value"
+	"pinch/render/json"
+	"pinch/render/yaml"
+)
+
+// escaped returns how a text looks inside Python's, JSON's, YAML's and a shell's quotes, and in a URL.
+func escaped(text string) []string {
+	encoded := strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
+	spellings := []string{url.QueryEscape(text), encoded, strings.ReplaceAll(encoded, "%2F", "/")}
+	plainJSON, _ := json.Dump(value.String(text), json.Options{}) // Text always has a form.
+	asciiJSON, _ := json.Dump(value.String(text), json.Options{ASCII: true})
+	for _, quoted := range []string{
+		value.Repr(value.String(text)), strconv.QuoteToASCII(text), plainJSON, asciiJSON, yaml.DoubleQuoted(text, true), yaml.DoubleQuoted(text, false),
+	} {
+		spellings = append(spellings, quoted[1:len(quoted)-1])
+	}
+	for _, quote := range []string{`\'`, `''`, `'"'"'`, `'\''`} {
+		spellings = append(spellings, strings.ReplaceAll(text, "'", quote))
+	}
+	return spellings
+}
+
+// hider replaces a fixed set of secrets.
+type hider struct {
+	exact *strings.Replacer
+	// folded matches those with spaces, where YAML may break the line and a diff mark it. It may be nil.
+	folded func() *regexp.Regexp
+}
+
+const longestFolded = 4096
+
+func newHider(secrets []string) *hider {
+	// The longest goes first, in case one secret starts with another.
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	var pairs, phrases []string
+	for _, secret := range secrets {
+		pairs = append(pairs, secret, Hidden)
+		if strings.Contains(secret, " ") && !strings.Contains(secret, "\n") && len(secret) <= longestFolded {
+			phrases = append(phrases, strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(secret, "?")), " ", `(?: |\n[-+]? +\\?)`))
+		}
+	}
+	h := &hider{exact: strings.NewReplacer(pairs...)}
+	if phrases != nil {
+		h.folded = sync.OnceValue(func() *regexp.Regexp {
+			pattern, _ := regexp.Compile(strings.Join(phrases, "|")) // Too many to compile are still hidden where they are whole.
+			return pattern
+		})
+	}
+	return h
+}
+
+func (h *hider) hide(text string) string {
+	if h.folded != nil && strings.Contains(text, "\n") && h.folded() != nil {
+		text = h.folded().ReplaceAllLiteralString(text, Hidden)
+	}
+	return h.exact.Replace(text)
+}
