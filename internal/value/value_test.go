@@ -137,7 +137,7 @@ func TestFrozenDataRefusesEveryChange(t *testing.T) {
 		t.Error("freezing computed a lazy entry")
 	}
 	refused := func(change func(*Dict), data *Dict) (refused bool) {
-		defer func() { refused = recover() == any(ErrFrozen) }() //nolint:errorlint // It is never wrapped.
+		defer func() { refused = recover() == any(ErrFrozen) }()
 		change(data)
 		return false
 	}
