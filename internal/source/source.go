@@ -50,6 +50,9 @@ type File struct {
 	path string
 }
 
+// OnDisk returns where the file lies, or "" if it is no file on disk.
+func (f *File) OnDisk() string { return f.path }
+
 // NotFoundError says that a source does not exist. It is an fs.ErrNotExist, and
 // also a system.MissingError, since an earlier state may create a local file.
 type NotFoundError struct{ cause error }

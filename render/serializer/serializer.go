@@ -41,7 +41,7 @@ func Dump(format string, v value.Value, options *value.Dict) (string, error) {
 func Load(limits *limit.Set, format string, source *diag.Source, options *value.Dict) (value.Value, error) {
 	switch format {
 	case "yaml":
-		return withOptions(format, source, options, plain(func(s *diag.Source) (value.Value, error) { return yaml.LoadWithin(limits, s, nil) }))
+		return withOptions(format, source, options, plain(func(s *diag.Source) (value.Value, error) { return yaml.LoadStandard(limits, s) }))
 	case "yamlex":
 		return withOptions(format, source, options, plain(func(s *diag.Source) (value.Value, error) { return yaml.LoadExtended(limits, s) }))
 	case "json":

@@ -173,6 +173,8 @@ func (r *representer) scalar(v value.Value) *node {
 
 func tagOf(v value.Value) string {
 	switch v.(type) {
+	case timestamp:
+		return "timestamp"
 	case value.String, value.Printer:
 		return "str"
 	case value.Bytes:

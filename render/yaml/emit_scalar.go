@@ -2,10 +2,8 @@ package yaml
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 )
 
@@ -18,14 +16,9 @@ func (e *emitter) isPrintable(r rune) bool {
 	return r >= 0xa0 && r <= 0xfffd && r != 0xfeff
 }
 
-var timestamp = sync.OnceValue(func() *regexp.Regexp {
-	const clock = `([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?`
-	return regexp.MustCompile(`^\d{4}-(\d\d-\d\d|\d\d?-\d\d?` + clock + `)$`)
-})
-
 // readsAsText reports whether any YAML 1.1 reader takes this for text without quotes.
 func readsAsText(text string) bool {
-	if len(text) >= 10 && text[4] == '-' && timestamp().MatchString(text) {
+	if isTimestamp(text) {
 		return false
 	}
 	digits := strings.TrimLeft(text, "+-")

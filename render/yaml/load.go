@@ -20,13 +20,20 @@ func Load(source *diag.Source, log *diag.Log) (value.Value, error) {
 
 // LoadWithin is Load with the configuration's limits.
 func LoadWithin(limits *limit.Set, source *diag.Source, log *diag.Log) (value.Value, error) {
-	document, err := syntax.Parse(source, limits.YAMLDepth)
-	if err != nil {
+	return (&loader{log: log, limits: limits}).read(source)
+}
+
+// LoadStandard reads YAML that is another program's, in which 0644 is octal and a date is a date.
+func LoadStandard(limits *limit.Set, source *diag.Source) (value.Value, error) {
+	return (&loader{limits: limits, standard: true}).read(source)
+}
+
+func (l *loader) read(source *diag.Source) (v value.Value, err error) {
+	if l.document, err = syntax.Parse(source, l.limits.YAMLDepth); err != nil {
 		return nil, err
 	}
-	defer document.Release()
-	l := loader{document: document, log: log, limits: limits}
-	return l.load(document.Root)
+	defer l.document.Release()
+	return l.load(l.document.Root)
 }
 
 type loader struct {
@@ -35,6 +42,7 @@ type loader struct {
 	limits         *limit.Set
 	anchored       map[*syntax.Node]anchored
 	nodes, aliased int
+	standard       bool
 	// words holds recent unquoted text. Keys repeat, and each new value is an allocation.
 	words [64]value.Value
 }
@@ -136,6 +144,9 @@ func (l *loader) unquoted(node *syntax.Node) value.Value {
 	text := node.Value
 	if text == "" {
 		return value.None
+	}
+	if l.standard {
+		return resolveStandard(text)
 	}
 	l.warnOfPastedText(node)
 	recent := &l.words[(len(text)+7*int(text[0])+3*int(text[len(text)-1]))%len(l.words)]

@@ -3,8 +3,10 @@ package yaml
 import (
 	"math"
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"pinch/internal/value"
 )
@@ -31,6 +33,35 @@ func Resolve(text string) value.Value {
 		}
 	}
 	return value.String(text)
+}
+
+// resolveStandard is Resolve without Salt's changes.
+func resolveStandard(text string) value.Value {
+	if isTimestamp(text) {
+		return timestamp(text)
+	}
+	if text[0] == '0' {
+		if octal := integer("", text, octalDigits, 8); octal != nil {
+			return octal
+		}
+	}
+	return Resolve(text)
+}
+
+// timestamp is a date, perhaps with a time. It is written back as it was read.
+type timestamp string
+
+func (timestamp) TypeName() string { return "date" }
+func (t timestamp) Str() string    { return string(t) }
+func (t timestamp) Repr() string   { return string(t) }
+
+var timestampPattern = sync.OnceValue(func() *regexp.Regexp {
+	const clock = `([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?`
+	return regexp.MustCompile(`^\d{4}-(\d\d-\d\d|\d\d?-\d\d?` + clock + `)$`)
+})
+
+func isTimestamp(text string) bool {
+	return len(text) >= 10 && text[4] == '-' && timestampPattern().MatchString(text)
 }
 
 const (

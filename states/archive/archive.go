@@ -36,7 +36,7 @@ type extractedArgs struct {
 	KeepSource    *bool        `arg:"keep_source=None" doc:"Keep a download in the cache, which is the default."`
 	Keep          bool         `arg:"keep=True" doc:"Another name for keep_source."`
 	Format        string       `arg:"archive_format=None" doc:"tar or zip, if the source's name does not tell."`
-	Options       *string      `arg:"options=None" doc:"Options as for tar or unzip, such as --strip-components=1."`
+	Options       *string      `arg:"options=None" doc:"Those options of tar or unzip that choose, rename and keep files, such as --strip-components=1, --exclude and --no-overwrite-dir."`
 	Password      string       `arg:"password=None" doc:"The password of a zip archive."`
 	ExtractPerms  bool         `arg:"extract_perms=True" doc:"Use the modes that a zip archive holds."`
 	Force         bool         `arg:"force=False" doc:"Remove a path that is of another kind than the archive's."`
@@ -115,7 +115,7 @@ func (j *job) getAndRun(spec source.Spec) (state.Result, error) {
 	if err != nil {
 		return state.Result{}, err
 	}
-	j.archive.Content = from.Content
+	j.archive.Content, j.onDisk = from.Content, from.OnDisk()
 	result, err := j.run()
 	if !*cmp.Or(j.KeepSource, &j.Keep) && result.Status != state.Pending {
 		from.Discard(j.c.Context)

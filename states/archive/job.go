@@ -25,6 +25,8 @@ type job struct {
 	digest      *source.Digest
 	archive     *archives.Archive
 	members     []*archives.Member
+	// onDisk is where the archive lies, unless it comes from Git or a bundle.
+	onDisk string
 	// sum is the archive's SHA-256, once known.
 	sum string
 	// unfinished says that an earlier extraction was killed, or failed.
@@ -84,6 +86,9 @@ func (j *job) extract(wrong []string, reason string) (state.Result, error) {
 		return state.Result{}, err
 	}
 	doomed, removed := j.doomed(wrong)
+	if err := j.checkSourceSurvives(doomed); err != nil {
+		return state.Result{}, err
+	}
 	e := &archives.Extraction{Archive: j.archive, Target: j.folder}
 	if j.OwnershipOn == "" {
 		e.Owner = j.owner.Attrs

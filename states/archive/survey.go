@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,7 +34,7 @@ func (j *job) hasOneTopFolder() bool {
 func (j *job) survey() (missing bool, wrong []string, err error) {
 	for _, m := range j.members {
 		path, examine := filepath.Join(j.folder, m.Path), files.Lstat
-		if m.Path == "." {
+		if m.Path == "." || j.archive.KeepFolderLinks && m.Kind == files.Folder && files.IsDir(j.c.Host, path) {
 			examine = files.Stat
 		}
 		info, err := examine(j.c.Host, path)
@@ -72,4 +73,26 @@ func (j *job) doomed(wrong []string) (paths []string, report value.Value) {
 		}
 	}
 	return paths, value.StringList(paths...)
+}
+
+// checkSourceSurvives refuses to remove the archive before it is read.
+func (j *job) checkSourceSurvives(doomed []string) error {
+	if j.onDisk == "" {
+		return nil
+	}
+	actual, err := files.Resolve(j.c.Host, j.onDisk)
+	if err != nil {
+		return err
+	}
+	for _, path := range doomed {
+		path = filepath.Clean(path)
+		folder, err := files.Resolve(j.c.Host, filepath.Dir(path))
+		if err != nil {
+			return err
+		}
+		if files.Within(path, j.onDisk) || files.Within(filepath.Join(folder, filepath.Base(path)), actual) {
+			return fmt.Errorf("%s would be removed before the extraction, but holds the archive %s", path, j.url)
+		}
+	}
+	return nil
 }

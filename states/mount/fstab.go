@@ -74,8 +74,15 @@ func fstabPresent(c *state.Context, a *listedArgs) (state.Result, error) {
 
 func fstabAbsent(c *state.Context, a *entryArgs) (state.Result, error) {
 	f, err := a.open(c)
-	if err != nil || !f.Remove(a.Point, a.Device) {
-		return sentence("", "%s entry is already missing in %s.", a.Point, a.Config), err
+	if err != nil {
+		return state.Result{}, err
+	}
+	if !f.Remove(a.Point, a.Device) {
+		result := sentence("", "%s entry is already missing in %s.", a.Point, a.Config)
+		if f.Remove(a.Point, "") { // The draft is never written.
+			result.Warnings = []string{a.Config + " still lists " + a.Point + ", under another device than " + a.Device + "."}
+		}
+		return result, nil
 	}
 	return c.Carry(f, sentence("", "%s entry will be removed from %s.", a.Point, a.Config), sentence("removed", "%s entry removed from %s.", a.Point, a.Config))
 }

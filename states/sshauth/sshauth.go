@@ -118,12 +118,16 @@ func absent(c *state.Context, a *keyArgs) (state.Result, error) {
 // manage adds before it removes, so that a bad key in the list locks no one out.
 func manage(c *state.Context, a *manageArgs) (result state.Result, err error) {
 	var wanted []sshkeys.Key
+	if len(a.Keys) == 0 && a.Source != "" {
+		a.Keys = []string{a.Name}
+	}
 	for _, name := range a.Keys {
 		keys, _, err := a.keys(c, name)
 		if err != nil {
 			return result, err
 		}
-		wanted = append(wanted, keys...)
+		// Beside a source, a listed key is not added, but neither is it removed.
+		wanted = append(append(wanted, keys...), sshkeys.Key{}.Named(name))
 		step, err := present(c, &keyArgs{name, a.settings})
 		if step.Changed() {
 			step.Comment = ""

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"pinch/fileserver/web"
 	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/source"
@@ -128,8 +129,10 @@ func getManaged(c *minion.Context, a *struct {
 
 // pathOf keeps rendered text on disk only until pinch ends, since it may hold secrets.
 func pathOf(c *minion.Context, from *source.File, sum string) (string, error) {
-	if from.URL != "" {
+	if web.IsURL(from.URL) {
 		return from.Path(c)
+	} else if from.URL != "" { // Callers remove the file when they are done, so it must not be the source itself.
+		return "", nil
 	}
 	path := source.InCache(c, "rendered", sum)
 	c.Host.AtExit(func() error {

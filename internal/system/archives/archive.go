@@ -151,6 +151,8 @@ func (o *Options) selects(name string) bool {
 	for rest, more := name, len(o.Exclude) > 0; more; _, rest, more = strings.Cut(rest, "/") {
 		if slices.ContainsFunc(o.Exclude, covers(rest)) {
 			return false
+		} else if o.Anchored {
+			break
 		}
 	}
 	return !slices.Contains(o.Skip, name) && (len(o.Only) == 0 || slices.ContainsFunc(o.Only, covers(name)))

@@ -157,9 +157,11 @@ func TestTarOptions(t *testing.T) {
 	encoder, _ := zstd.NewWriter(nil)
 	data := encoder.EncodeAll(tarOf(t, "app-1/", "app-1/bin/run", "app-1/doc/a", "app-1/start -> bin/run", "app-1/hard => app-1/bin/run"), nil)
 	for text, want := range map[string]string{
-		"xzf --strip-components 1 --exclude=doc":         "bin bin/run hard start",
-		"--strip=2 --wildcards '*/doc'":                  "a",
-		`--xform 's,^app-\([0-9]*\),v\1,' app-1/bin/run`: "v1 v1/bin v1/bin/run",
+		"xzf --strip-components 1 --exclude=doc":          "bin bin/run hard start",
+		"--strip=2 --wildcards '*/doc'":                   "a",
+		"--anchored --exclude=doc --exclude=app-1/[bhs]*": "app-1 app-1/doc app-1/doc/a",
+		"app-1/doc -I zstd":                               "app-1 app-1/doc app-1/doc/a",
+		`--xform 's,^app-\([0-9]*\),v\1,' app-1/bin/run`:  "v1 v1/bin v1/bin/run",
 	} {
 		options, err := ParseTarOptions(text)
 		dir := t.TempDir()
@@ -170,7 +172,7 @@ func TestTarOptions(t *testing.T) {
 			t.Errorf("%s gave %q (%v), want %s", text, got, err, want)
 		}
 	}
-	for _, text := range []string{"-P", "--to-command=sh", "--strip-components=x", "--xform y/a/b/"} {
+	for _, text := range []string{"-P", "--to-command=sh", "-I sh", "--strip-components=x", "--xform y/a/b/"} {
 		if _, err := ParseTarOptions(text); err == nil {
 			t.Errorf("%s was accepted", text)
 		}

@@ -42,7 +42,9 @@ func (e *Extraction) Run(w system.Writer) (err error) {
 	var folders []*Member
 	err = e.each(w.Host(), func(m *Member, open func() (io.ReadCloser, error)) error {
 		if m.Kind == files.Folder {
-			folders = append(folders, m)
+			if !e.keeps(w.Host(), e.at(m.Path)) {
+				folders = append(folders, m)
+			}
 			// Until all is in, the folder must stay writable.
 			attrs := files.Attrs{Mode: e.attrs(w.Host(), m).Mode}
 			if attrs.Mode != nil {
@@ -51,7 +53,10 @@ func (e *Extraction) Run(w system.Writer) (err error) {
 			if err := e.enter(w, path.Dir(m.Path), files.Attrs{}); err != nil {
 				return err
 			}
-			return e.enter(w, m.Path, attrs)
+			if err := e.enter(w, m.Path, attrs); err != nil {
+				return err
+			}
+			return e.reopen(w, m)
 		}
 		if err := e.enter(w, path.Dir(m.Path), files.Attrs{}); err != nil {
 			return err
@@ -62,6 +67,21 @@ func (e *Extraction) Run(w system.Writer) (err error) {
 		return err
 	}
 	return e.finishFolders(w, folders)
+}
+
+// keeps reports whether the options spare a folder that is there already.
+func (e *Extraction) keeps(h *system.Host, folder string) bool {
+	present, _ := files.Lstat(h, folder)
+	return e.KeepFolders && present.Is(files.Folder) || e.KeepFolderLinks && present.Is(files.Link)
+}
+
+// reopen makes a folder writable that an earlier extraction closed.
+func (e *Extraction) reopen(w system.Writer, m *Member) error {
+	mode := e.attrs(w.Host(), m).Mode
+	if mode == nil || *mode&0o700 == 0o700 || e.keeps(w.Host(), e.at(m.Path)) {
+		return nil
+	}
+	return files.SetAttrs(w, e.at(m.Path), files.Attrs{}.WithMode(*mode|0o700))
 }
 
 func (e *Extraction) at(name string) string { return filepath.Join(e.realTarget, name) }

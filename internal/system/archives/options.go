@@ -2,7 +2,9 @@ package archives
 
 import (
 	"fmt"
+	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +20,12 @@ type Options struct {
 	Only, Exclude, Skip []string
 	// KeepOld leaves existing files as they are.
 	KeepOld bool
+	// KeepFolders leaves the owner, mode and time of existing folders as they are.
+	KeepFolders bool
+	// KeepFolderLinks takes a symlink to a folder for that folder.
+	KeepFolderLinks bool
+	// Anchored makes Exclude match only from the start of a name.
+	Anchored bool
 	// NoOwner, NoModes and NoTimes ignore those of the archive; Masked applies the umask to its modes.
 	NoOwner, NoModes, NoTimes, Masked bool
 	NumericOwner                      bool
@@ -31,7 +39,8 @@ func ParseTarOptions(text string) (o Options, err error) {
 	for i := 0; i < len(args) && err == nil; i++ {
 		name, argument, hasArgument := strings.Cut(args[i], "=")
 		switch name {
-		case "--strip-components", "--strip-component", "--strip", "--exclude", "--transform", "--xform", "--owner", "--group", "--warning":
+		case "--strip-components", "--strip-component", "--strip", "--exclude", "--transform", "--xform", "--owner", "--group", "--warning",
+			"-I", "--use-compress-program":
 			if !hasArgument && i+1 < len(args) {
 				i++
 				argument = args[i]
@@ -41,7 +50,7 @@ func ParseTarOptions(text string) (o Options, err error) {
 			switch {
 			case strings.HasPrefix(name, "--"):
 				err = o.setFlag(name)
-			case strings.HasPrefix(name, "-") || i == 0:
+			case strings.HasPrefix(name, "-") || i == 0 && !strings.ContainsAny(name, "/.*"):
 				err = o.setLetters(strings.TrimPrefix(name, "-"))
 			default:
 				o.Only = append(o.Only, args[i])
@@ -57,6 +66,10 @@ func (o *Options) setValue(name, argument string) (err error) {
 		o.Exclude = append(o.Exclude, argument)
 	case "--transform", "--xform":
 		err = o.addRename(argument)
+	case "-I", "--use-compress-program":
+		if !slices.Contains(strings.Fields("gzip pigz bzip2 pbzip2 lbzip2 xz pixz lzma zstd pzstd unzstd"), path.Base(argument)) {
+			err = fmt.Errorf("pinch decompresses gzip, bzip2, xz and zstd itself, and does not run '%s'", argument)
+		}
 	case "--owner", "--group", "--warning": // They have no effect on what tar extracts.
 	default:
 		if o.Strip, err = strconv.Atoi(argument); err != nil || o.Strip < 0 {
@@ -91,6 +104,12 @@ func (o *Options) setFlag(name string) error {
 		o.NoTimes = true
 	case "-k", "--keep-old-files", "--skip-old-files":
 		o.KeepOld = true
+	case "--no-overwrite-dir":
+		o.KeepFolders = true
+	case "--keep-directory-symlink":
+		o.KeepFolderLinks = true
+	case "--anchored", "--no-anchored":
+		o.Anchored = name == "--anchored"
 	case "-x", "-v", "-f", "-z", "-j", "-J", "-a", "-U", "--extract", "--get", "--verbose", "--gzip", "--gunzip", "--ungzip", "--bzip2", "--xz",
 		"--lzma", "--zstd", "--auto-compress", "--wildcards", "--overwrite", "--unlink-first", "--no-xattrs", "--no-acls", "--no-selinux":
 	default:

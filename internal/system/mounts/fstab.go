@@ -26,7 +26,19 @@ func Escape(field string) string {
 	return strings.NewReplacer(" ", `\040`, "\t", `\011`, "\n", `\012`).Replace(field)
 }
 
+// cutRemark splits off a comment that follows the fields, with the blanks before it.
+func cutRemark(line string) (fields, remark string) {
+	for i := 1; i < len(line); i++ {
+		if line[i] == '#' && (line[i-1] == ' ' || line[i-1] == '\t') {
+			fields = strings.TrimRight(line[:i], " \t")
+			return fields, line[len(fields):]
+		}
+	}
+	return line, ""
+}
+
 func parse(line string) (Entry, bool) {
+	line, _ = cutRemark(line)
 	f := strings.Fields(line)
 	if len(f) < 4 || f[0][0] == '#' {
 		return Entry{}, false
@@ -100,7 +112,8 @@ func (f Fstab) Set(e Entry, matchOn ...string) (replaced bool, err error) {
 	}
 	for i, line := range f.Lines() {
 		if old, ok := parse(line); ok && e.agrees(old, matchOn...) {
-			f.Draft.Set(i, e.String())
+			_, remark := cutRemark(line)
+			f.Draft.Set(i, e.String()+remark)
 			return true, nil
 		}
 	}
