@@ -83,7 +83,7 @@ type (
 		Refs        shell.CommaList `arg:"refs=None" doc:"The revisions."`
 		Octopus     bool            `arg:"octopus=False" doc:"For a merge of them all."`
 		IsAncestor  bool            `arg:"is_ancestor=False" doc:"Tell whether the first precedes the second."`
-		Independent bool            `arg:"independent=False" doc:"List those that no other one holds."`
+		Independent bool            `arg:"independent=False" doc:"The first that no other one holds."`
 		ForkPoint   string          `arg:"fork_point=None" doc:"Find where they left this reference."`
 		All         bool            `arg:"all=False" doc:"List every best ancestor."`
 		_           call.Order      `arg:"cwd refs octopus is_ancestor independent fork_point opts git_opts user password ignore_retcode"`
@@ -141,10 +141,11 @@ func mergeBase(c *minion.Context, a *mergeBaseArgs) (value.Value, error) {
 	}
 	command := a.git(c, "merge-base").with(a.All, "--all").with(a.Octopus, "--octopus").with(a.Independent, "--independent")
 	said, err := command.with(a.ForkPoint != "", "--fork-point").on(a.ForkPoint).on(a.Refs...).ask()
-	if a.All || a.Independent {
+	if a.All {
 		return asList(said, err)
 	}
-	return asText(said, err)
+	first, _, _ := strings.Cut(said, "\n")
+	return asText(first, err)
 }
 
 func mergeTree(c *minion.Context, a *mergeTreeArgs) (_ value.Value, err error) {

@@ -22,7 +22,11 @@ func worktreeFunctions() []*minion.Function {
 				with(a.Expire != "", "--expire="+a.Expire).run())
 		}),
 		call.Declare("git.worktree_rm", "Removes a further working tree, with all in it.", func(c *minion.Context, a *plainArgs) (value.Value, error) {
-			return asTrue(a.git(c, "worktree", "remove", "--force", ".").run())
+			top, err := a.git(c, "rev-parse", "--show-toplevel").ask()
+			if err != nil {
+				return nil, err
+			}
+			return asTrue(a.git(c, "worktree", "remove", "--force").on(top).run())
 		}),
 	}
 }

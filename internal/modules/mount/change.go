@@ -16,6 +16,9 @@ func changing() []*minion.Function {
 		call.Declare("mount.mount", "Mounts a file system.", mounting(false)),
 		call.Declare("mount.remount", "Gives a mounted file system other options, or mounts it.", mounting(true)),
 		call.Declare("mount.umount", "Frees a mount point.", func(c *minion.Context, a *unmountArgs) (value.Value, error) {
+			if active, err := mounts.At(c.Host, a.Name); active == nil {
+				return value.String(a.Name + " does not have anything mounted"), err
+			}
 			return c.Answer(func(w system.Writer) error { return mounts.Unmount(w, a.User, a.Name, a.Lazy) }, value.True)
 		}),
 		call.Declare("mount.swapon", "Activates a swap area, and describes it.", swapOn),
