@@ -23,9 +23,19 @@ func LoadWithin(limits *limit.Set, source *diag.Source, log *diag.Log) (value.Va
 	return (&loader{log: log, limits: limits}).read(source)
 }
 
-// LoadStandard reads YAML that is another program's, in which 0644 is octal and a date is a date.
+// LoadStandard reads YAML that is another program's, in which 0644 is octal.
 func LoadStandard(limits *limit.Set, source *diag.Source) (value.Value, error) {
-	return (&loader{limits: limits, standard: true}).read(source)
+	return (&loader{limits: limits, resolve: resolveStandard}).read(source)
+}
+
+// LoadToRewrite is LoadStandard, but a date stays one that Dump does not quote.
+func LoadToRewrite(limits *limit.Set, source *diag.Source) (value.Value, error) {
+	return (&loader{limits: limits, resolve: func(text string) value.Value {
+		if isTimestamp(text) {
+			return timestamp(text)
+		}
+		return resolveStandard(text)
+	}}).read(source)
 }
 
 func (l *loader) read(source *diag.Source) (v value.Value, err error) {
@@ -42,7 +52,8 @@ type loader struct {
 	limits         *limit.Set
 	anchored       map[*syntax.Node]anchored
 	nodes, aliased int
-	standard       bool
+	// resolve, if set, takes the place of Resolve.
+	resolve func(string) value.Value
 	// words holds recent unquoted text. Keys repeat, and each new value is an allocation.
 	words [64]value.Value
 }
@@ -145,8 +156,8 @@ func (l *loader) unquoted(node *syntax.Node) value.Value {
 	if text == "" {
 		return value.None
 	}
-	if l.standard {
-		return resolveStandard(text)
+	if l.resolve != nil {
+		return l.resolve(text)
 	}
 	l.warnOfPastedText(node)
 	recent := &l.words[(len(text)+7*int(text[0])+3*int(text[len(text)-1]))%len(l.words)]

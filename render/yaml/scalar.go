@@ -35,11 +35,8 @@ func Resolve(text string) value.Value {
 	return value.String(text)
 }
 
-// resolveStandard is Resolve without Salt's changes.
+// resolveStandard is Resolve with octal numbers.
 func resolveStandard(text string) value.Value {
-	if isTimestamp(text) {
-		return timestamp(text)
-	}
 	if text[0] == '0' {
 		if octal := integer("", text, octalDigits, 8); octal != nil {
 			return octal

@@ -13,6 +13,7 @@ import (
 	"pinch/internal/textedit"
 	"pinch/internal/value"
 	"pinch/render/serializer"
+	"pinch/render/yaml"
 )
 
 // optionList is a dict, or a list of dicts that have one entry.
@@ -111,7 +112,7 @@ func (a *serializeArgs) merge(c *state.Context, data value.Value) (existing, mer
 	if err != nil {
 		return nil, nil, err
 	}
-	loaded, err := serializer.Load(c.Host.Limits, a.Serializer, source, a.LoadOptions.Dict)
+	loaded, err := a.load(c, source)
 	if err != nil || value.IsNone(loaded) {
 		return nil, nil, err
 	}
@@ -121,6 +122,13 @@ func (a *serializeArgs) merge(c *state.Context, data value.Value) (existing, mer
 		return nil, nil, fmt.Errorf("cannot merge into %s: both its data and the dataset must be dictionaries", a.Name)
 	}
 	return existing, nested.Update(existing.DeepCopy(), update, false), nil
+}
+
+func (a *serializeArgs) load(c *state.Context, source *diag.Source) (value.Value, error) {
+	if a.Serializer == "yaml" && a.LoadOptions.Len() == 0 {
+		return yaml.LoadToRewrite(c.Host.Limits, source)
+	}
+	return serializer.Load(c.Host.Limits, a.Serializer, source, a.LoadOptions.Dict)
 }
 
 func (a *serializeArgs) write(c *state.Context, data value.Value) (state.Result, error) {

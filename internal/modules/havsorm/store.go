@@ -1,6 +1,7 @@
 package havsorm
 
 import (
+	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/nixhost"
 	"pinch/internal/system"
@@ -29,7 +30,7 @@ func systemRollback(c *minion.Context, a *rollbackArgs) (value.Value, error) {
 	})
 }
 
-func collectGarbage(c *minion.Context, _ *struct{}) (value.Value, error) {
+func collectGarbage(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
 	return nixhost.With(c, nil, func(s *nixstore.Store) (value.Value, error) {
 		garbage, err := system.Write(c.Host, s.Collect)
 		return nixhost.Collected(garbage), err

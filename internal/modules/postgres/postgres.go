@@ -95,6 +95,7 @@ type (
 )
 
 func (a serverArgs) server(c *minion.Context) postgres.Server {
+	c.Secrets.Add(a.Password)
 	return postgres.Server(a).WithDefaults(c.Setting)
 }
 
