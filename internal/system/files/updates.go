@@ -2,6 +2,7 @@ package files
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -68,10 +69,16 @@ func applyBatch(h *system.Host, batch []Update) error {
 	closed := home != nil && trusted(home.UID) && home.Mode&0o022 == 0
 	for _, u := range batch {
 		p.name, p.path = filepath.Base(u.Path), u.Path
-		if uid, gid := u.ids(); closed && u.Mode == nil {
-			err = unix.Fchownat(p.folder, p.name, uid, gid, unix.AT_SYMLINK_NOFOLLOW)
-		} else {
+		uid, gid := u.ids()
+		switch {
+		case u.Mode != nil:
 			err = p.setAttrsUnseen(u.Attrs)
+		case closed:
+			err = unix.Fchownat(p.folder, p.name, uid, gid, unix.AT_SYMLINK_NOFOLLOW)
+		default:
+			if err = chownSoleName(p.folder, p.name, uid, gid); errors.Is(err, unix.EMLINK) || errors.Is(err, unix.EINTR) {
+				err = p.setAttrsUnseen(u.Attrs)
+			}
 		}
 		if err = unlessAbsent(err); err != nil {
 			return failed(setAttrsAction, u.Path, err)
