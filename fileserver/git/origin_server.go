@@ -29,15 +29,31 @@ type serverOrigin struct {
 	offer *packp.AdvRefs
 }
 
+// recording notes that the input ended too soon, which go-git reports as malformed input.
+type recording struct {
+	from io.Reader
+	seen bytes.Buffer
+	cut  bool
+}
+
+func (r *recording) Read(p []byte) (int, error) {
+	n, err := r.from.Read(p)
+	r.seen.Write(p[:n])
+	r.cut = n < len(p) && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF))
+	return n, err
+}
+
 func readOffer(r io.Reader) (*packp.AdvRefs, error) {
 	offer := packp.NewAdvRefs()
-	var start bytes.Buffer
-	err := offer.Decode(io.TeeReader(r, &start))
+	start := &recording{from: r}
+	err := offer.Decode(start)
 	switch {
 	case errors.Is(err, packp.ErrEmptyAdvRefs):
 		return offer, nil
-	case err != nil && bytes.Contains(start.Bytes(), []byte("object-format=sha256")):
+	case err != nil && bytes.Contains(start.seen.Bytes(), []byte("object-format=sha256")):
 		return nil, errSHA256
+	case err != nil && start.cut && start.seen.Len() >= len(pktline.FlushPkt):
+		return nil, unreachableError{errors.New("the server hung up in its list of refs")}
 	}
 	return offer, err
 }
@@ -80,7 +96,8 @@ func (s *serverOrigin) fetch(wants []objectID, spool string) (*fetched, error) {
 func (s *serverOrigin) request(wants []objectID, shallow bool, spool string) (*fetched, error) {
 	request := packp.NewUploadPackRequest()
 	request.Wants = wants
-	asked := []capability.Capability{capability.OFSDelta, capability.Sideband64k, capability.NoProgress}
+	// Azure DevOps serves no client without multi_ack. With nothing to negotiate, it changes no answer.
+	asked := []capability.Capability{capability.MultiACKDetailed, capability.OFSDelta, capability.Sideband64k, capability.NoProgress}
 	if shallow {
 		request.Depth, asked = packp.DepthCommits(1), append(asked, capability.Shallow)
 	}

@@ -1,9 +1,11 @@
 package git
 
 import (
+	"bytes"
 	"crypto/rand"
 	"crypto/tls"
 	"errors"
+	"io"
 	"io/fs"
 	"net"
 	"net/http"
@@ -14,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -275,5 +278,68 @@ func TestAddressesShowNoCredentials(t *testing.T) {
 		if want == "" && (err == nil || strings.Contains(err.Error(), "sesame")) || want != "" && (err != nil || at.shown != want) {
 			t.Errorf("%s gives %v, %v", written, at, err)
 		}
+	}
+}
+
+func TestListOfRefsThatIsCutIsAnOutage(t *testing.T) {
+	s := newSite(t)
+	s.commit("file", "one")
+	wantFile(t, s.run(), "file", "one")
+	for _, lost := range []int{2, 4, 10} { // In a length, between two lines, and in a line.
+		s.intercept.Store(new(func(w http.ResponseWriter, r *http.Request, git http.Handler) {
+			answer := httptest.NewRecorder()
+			git.ServeHTTP(answer, r)
+			w.Header().Set("Content-Type", answer.Header().Get("Content-Type"))
+			_, _ = w.Write(answer.Body.Bytes()[:answer.Body.Len()-lost])
+		}))
+		wantFile(t, s.run(), "file", "one")
+		if warned := s.warnings(); !strings.Contains(warned, "hung up") {
+			t.Error(lost, warned)
+		}
+	}
+}
+
+func TestServerThatDemandsMultiACK(t *testing.T) {
+	s := newSite(t)
+	s.commit("file", "one")
+	s.intercept.Store(new(func(w http.ResponseWriter, r *http.Request, git http.Handler) {
+		body, _ := io.ReadAll(r.Body)
+		if r.Method == http.MethodPost && !bytes.Contains(body, []byte("multi_ack")) {
+			w.WriteHeader(http.StatusBadRequest)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		git.ServeHTTP(w, r)
+	}))
+	wantFile(t, s.run(), "file", "one")
+}
+
+func TestRedirectThatNamesNoRepository(t *testing.T) {
+	s := newSite(t)
+	s.commit("file", "one")
+	s.intercept.Store(new(func(w http.ResponseWriter, r *http.Request, git http.Handler) {
+		if r.URL.Query().Has("ticket") {
+			git.ServeHTTP(w, r)
+		} else {
+			http.Redirect(w, r, r.URL.String()+"&ticket=1", http.StatusFound)
+		}
+	}))
+	wantFault(t, s.run(), "names no repository")
+}
+
+func TestDaemonHearsItsPort(t *testing.T) {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	must(t, err)
+	defer listener.Close()
+	at, err := parseAddress("git://" + listener.Addr().String() + "/repo")
+	must(t, err)
+	s, err := (&streamTransport{t.Context(), at, &access{timeout: time.Minute}}).connect()
+	must(t, err)
+	must(t, s.Close())
+	connection, err := listener.Accept()
+	must(t, err)
+	defer connection.Close()
+	if heard, _ := io.ReadAll(connection); !bytes.HasSuffix(heard, []byte("host="+listener.Addr().String()+"\x00")) {
+		t.Errorf("%q", heard)
 	}
 }

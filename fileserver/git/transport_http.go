@@ -101,7 +101,10 @@ func (t *httpTransport) greet(read func(io.Reader) error) error {
 		t.login = ""
 	}
 	final.User = nil
-	t.base = strings.TrimSuffix(final.String(), suffix)
+	base, ok := strings.CutSuffix(final.String(), suffix)
+	if t.base = base; !ok {
+		return errors.New("the server redirects to a URL that names no repository")
+	}
 	return t.classify(read(response.Body))
 }
 

@@ -84,7 +84,8 @@ func (t *streamTransport) startAtDaemon(s *stream) error {
 		return unreachableError{err}
 	}
 	s.in, s.out, s.hangUp = connection, connection, connection
-	return pktline.NewEncoder(connection).Encodef("git-upload-pack %s\x00host=%s\x00", t.at.path, t.at.host)
+	host := strings.TrimSuffix(net.JoinHostPort(t.at.host, strconv.Itoa(t.at.port)), ":0")
+	return pktline.NewEncoder(connection).Encodef("git-upload-pack %s\x00host=%s\x00", t.at.path, host)
 }
 
 func (t *streamTransport) startOverSSH(s *stream) error {
