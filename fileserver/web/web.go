@@ -87,7 +87,7 @@ func NewClient(opts *value.Dict, r Request, idle int) (*Client, error) {
 	connect := seconds(opts, "http_connect_timeout", defaultConnectTimeout)
 	return &Client{&http.Client{
 		Timeout:       cmp.Or(r.Timeout, seconds(opts, "http_request_timeout", defaultRequestTimeout)),
-		CheckRedirect: keepLoginAtHome,
+		CheckRedirect: followRedirect,
 		Transport: &http.Transport{
 			Proxy:                  proxy(opts, r.Proxy),
 			OnProxyConnectResponse: checkTunnel,
@@ -110,6 +110,7 @@ func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 	} else if err != nil {
 		return nil, withoutURL(err)
 	}
+	escapeSpaces(request.URL)
 	request.Header.Set("User-Agent", "pinch")
 	// A request that names no encoding accepts any.
 	request.Header.Set("Accept-Encoding", "identity")

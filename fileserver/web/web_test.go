@@ -7,10 +7,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 
-	"pinch/internal/system"
 	"pinch/internal/value"
 )
 
@@ -93,7 +93,7 @@ func TestProxies(t *testing.T) {
 	}
 }
 
-func TestOnlyAQueryUndoesAnEncoding(t *testing.T) {
+func TestDownloadKeepsItsEncoding(t *testing.T) {
 	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Encoding", "gzip")
 		packer := gzip.NewWriter(w)
@@ -103,15 +103,56 @@ func TestOnlyAQueryUndoesAnEncoding(t *testing.T) {
 	if got := fetch(t, nil, Request{URL: address}); !strings.HasPrefix(got, "\x1f\x8b") {
 		t.Errorf("a download gives %q", got)
 	}
-	answer, err := (&Query{DecodeBody: true}).Ask(system.NewHost(t.Context(), nil), value.NewDict(), address, false)
-	if answer.Text("body") != "identity" {
-		t.Errorf("a query gives %s, %v", value.Repr(answer), err)
-	}
 }
 
 func TestMalformedURLShowsNoPassword(t *testing.T) {
 	const address = "https://me:open/sesame@example.invalid/file"
 	if said := Redact(address) + fetch(t, nil, Request{URL: address}); strings.Contains(said, "open") || strings.Contains(said, "sesame") {
 		t.Error(said)
+	}
+}
+
+func TestRedirectKeepsAMethodThatWrites(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		first, rest, _ := strings.Cut(r.URL.Path[1:], "/")
+		if code, err := strconv.Atoi(first); err == nil {
+			w.Header().Set("Location", "/"+rest+"?q=a b")
+			w.WriteHeader(code)
+			return
+		}
+		body, _ := io.ReadAll(r.Body)
+		fmt.Fprint(w, []string{r.Method, string(body), r.Header.Get("Content-Type"), r.FormValue("q")})
+	})
+	for asked, want := range map[string]string{
+		"PUT /301/": "[PUT data text a b]", "DELETE /302/307/301/": "[DELETE data text a b]", "POST /308/": "[POST data text a b]",
+		"POST /302/307/": "[GET   a b]", "PUT /303/301/": "[GET   a b]", "PUT /?q=c d": "[PUT data text c d]",
+	} {
+		method, path, _ := strings.Cut(asked, " ")
+		if got := fetch(t, nil, Request{Method: method, URL: address + path, Body: "data", Header: http.Header{"Content-Type": {"text"}}}); got != want {
+			t.Errorf("%s arrives as %s, want %s", asked, got, want)
+		}
+	}
+}
+
+func TestProxyOfTheEnvironment(t *testing.T) {
+	to := &url.URL{Scheme: "https", Host: "files.example.test"}
+	for settings, want := range map[string]string{
+		"https_proxy=small:1 HTTPS_PROXY=large:1":    "http://small:1 <nil>",
+		"HTTPS_PROXY=large:1 all_proxy=any:1":        "http://large:1 <nil>",
+		"ALL_PROXY=socks5://any:1":                   "socks5://any:1 <nil>",
+		"https_proxy=small:1 NO_PROXY=.example.test": "<nil> <nil>",
+		"https_proxy=http://me:100%@small:1":         "<nil> the proxy http://<redacted>@small:1 is malformed",
+	} {
+		for _, name := range []string{"https_proxy", "all_proxy", "no_proxy"} {
+			t.Setenv(name, "")
+			t.Setenv(strings.ToUpper(name), "")
+		}
+		for setting := range strings.FieldsSeq(settings) {
+			name, text, _ := strings.Cut(setting, "=")
+			t.Setenv(name, text)
+		}
+		if chosen, err := proxy(nil, "")(&http.Request{URL: to}); fmt.Sprint(chosen, err) != want {
+			t.Errorf("%s gives %v %v, want %s", settings, chosen, err, want)
+		}
 	}
 }

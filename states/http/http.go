@@ -9,6 +9,7 @@ import (
 
 	"pinch/fileserver/web"
 	"pinch/internal/call"
+	"pinch/internal/httpquery"
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/textedit"
@@ -30,7 +31,7 @@ type queryArgs struct {
 	Status     value.Value `arg:"status=None" doc:"The status code that the answer must have."`
 	StatusType string      `arg:"status_type='string'" doc:"string, list or pcre."`
 	WaitFor    *float64    `arg:"wait_for=None" doc:"Seconds for which to try again. When waiting for success, 300 by default."`
-	web.Query
+	httpquery.Query
 }
 
 func query(c *state.Context, a *queryArgs) (state.Result, error) {
@@ -53,7 +54,7 @@ func (a *queryArgs) run(c *state.Context, seconds float64, enough func(*value.Di
 		Apply: func(w system.Writer) (verdict state.Result, err error) {
 			var answer *value.Dict
 			err = a.Retry(c.Host.Context, seconds, func() (_ bool, err error) {
-				if answer, err = a.Ask(w.Host(), c.Config.Opts, a.Name, true); err == nil {
+				if answer, err = a.Ask(c.Context, a.Name, true); err == nil {
 					verdict, err = a.judge(answer)
 				}
 				return enough(answer, verdict), err
@@ -61,7 +62,7 @@ func (a *queryArgs) run(c *state.Context, seconds float64, enough func(*value.Di
 			if err != nil {
 				return verdict, err
 			}
-			return verdict, a.Save(w, answer)
+			return verdict, a.Save(c.Context, w, answer)
 		},
 	})
 }
@@ -70,7 +71,7 @@ func (a *queryArgs) preview(c *state.Context) (verdict state.Result, err error) 
 	answer, note := value.NewDict().Set("test", value.True), " (TEST MODE)"
 	if a.TestURL != "" {
 		note = " (TEST MODE, TEST URL WAS: " + web.Redact(a.TestURL) + ")"
-		answer, err = a.Ask(c.Host, c.Config.Opts, a.TestURL, true)
+		answer, err = a.Ask(c.Context, a.TestURL, true)
 	}
 	if err == nil {
 		verdict, err = a.judge(answer)

@@ -2,8 +2,8 @@
 package http
 
 import (
-	"pinch/fileserver/web"
 	"pinch/internal/call"
+	"pinch/internal/httpquery"
 	"pinch/internal/minion"
 	"pinch/internal/system"
 	"pinch/internal/value"
@@ -22,7 +22,7 @@ type urlArgs struct {
 }
 
 type queryArgs struct {
-	web.Query
+	httpquery.Query
 	Status bool `arg:"status=False" doc:"Also return the status code."`
 	Test   bool `arg:"test=False" doc:"Send nothing, unless to test_url."`
 }
@@ -35,13 +35,13 @@ func (a *queryArgs) ask(c *minion.Context, url string, seconds float64) (value.V
 	}
 	var answer *value.Dict
 	err := a.Retry(c.Host.Context, seconds, func() (_ bool, err error) {
-		answer, err = a.Ask(c.Host, c.Opts, url, a.Status)
+		answer, err = a.Ask(c, url, a.Status)
 		return !answer.Has("error"), err
 	})
-	if err != nil || a.TextOut == "" {
+	if err != nil || !a.Saves() {
 		return answer, err
 	}
-	return system.Write(c.Host, func(w system.Writer) (value.Value, error) { return answer, a.Save(w, answer) })
+	return system.Write(c.Host, func(w system.Writer) (value.Value, error) { return answer, a.Save(c, w, answer) })
 }
 
 func query(c *minion.Context, a *struct {

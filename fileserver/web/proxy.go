@@ -1,15 +1,17 @@
 package web
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/http/httpproxy"
 
 	"pinch/internal/value"
 )
@@ -23,11 +25,27 @@ func proxy(opts *value.Dict, chosen string) func(*http.Request) (*url.URL, error
 		case slices.Contains(value.Strings(opts.Get("no_proxy")), r.URL.Hostname()):
 			return nil, nil
 		case host == "" || !value.Truth(opts.Get("proxy_port")):
-			return http.ProxyFromEnvironment(r)
+			return environmentProxy(r.URL)
 		default:
 			return configuredProxy(opts, host), nil
 		}
 	}
+}
+
+// environmentProxy reads the variables as curl and Git do. net/http would prefer
+// the capitals, know no all_proxy, go around a proxy that is malformed, and read
+// them only once, though a state may set them.
+func environmentProxy(to *url.URL) (*url.URL, error) {
+	variable := func(name string) string { return cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))) }
+	written := cmp.Or(variable(to.Scheme+"_proxy"), variable("all_proxy"))
+	if written == "" {
+		return nil, nil
+	}
+	exemptions := httpproxy.Config{HTTPProxy: "proxy", HTTPSProxy: "proxy", NoProxy: variable("no_proxy")}
+	if needed, err := exemptions.ProxyFunc()(to); needed == nil {
+		return nil, err
+	}
+	return parseProxy(written)
 }
 
 // parseProxy needs no scheme, as with curl and Git.
@@ -60,37 +78,4 @@ func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, answer *http.Re
 		return nil
 	}
 	return fmt.Errorf("the proxy says %w", &StatusError{answer.StatusCode})
-}
-
-// keepLoginAtHome drops credentials from a redirect to another server. net/http
-// would send a login to any port or subdomain, even in the clear, and a token anywhere.
-func keepLoginAtHome(next *http.Request, earlier []*http.Request) error {
-	if len(earlier) >= 10 {
-		return errors.New("stopped after 10 redirects")
-	}
-	if earlier[0].Header.Get("Referer") == "" {
-		next.Header.Del("Referer") // The query of the last URL may hold a token.
-	}
-	home := earlier[0].URL
-	if !SameServer(home, next.URL) || slices.ContainsFunc(earlier, func(r *http.Request) bool { return !SameServer(home, r.URL) }) {
-		maps.DeleteFunc(next.Header, func(name string, _ []string) bool {
-			return slices.ContainsFunc([]string{"auth", "cookie", "token", "key", "secret"}, func(word string) bool {
-				return strings.Contains(strings.ToLower(name), word)
-			})
-		})
-	}
-	return nil
-}
-
-// SameServer reports whether what was meant for one URL may go to another: it
-// has the same scheme, host and port, or is the usual step from http to https.
-func SameServer(from, to *url.URL) bool {
-	endpoint := func(address *url.URL) string {
-		if address.Port() == "" {
-			return map[string]string{"http": "http:80", "https": "https:443"}[address.Scheme]
-		}
-		return address.Scheme + ":" + address.Port()
-	}
-	return strings.EqualFold(from.Hostname(), to.Hostname()) &&
-		(endpoint(from) == endpoint(to) || endpoint(from) == "http:80" && endpoint(to) == "https:443")
 }
