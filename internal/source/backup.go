@@ -27,20 +27,28 @@ func Backup(c *minion.Context, w system.Writer, path string) error {
 // Kept is one backup of a file.
 type Kept struct {
 	files.Entry
+	// Of is the name of the file.
+	Of   string
 	Made time.Time
 }
 
 // Backups returns the backups of a file, newest first.
-func Backups(c *minion.Context, path string) (backups []Kept) {
-	entries, _ := files.ReadDir(c.Host, InCache(c, "file_backup", filepath.Dir(path))) // With no folder there are none.
+func Backups(c *minion.Context, path string) []Kept {
+	return slices.DeleteFunc(BackupsIn(c, filepath.Dir(path)), func(k Kept) bool { return k.Of != filepath.Base(path) })
+}
+
+// BackupsIn returns the backups of the files in a folder, newest first.
+func BackupsIn(c *minion.Context, folder string) (backups []Kept) {
+	entries, _ := files.ReadDir(c.Host, InCache(c, "file_backup", folder)) // With no folder there are none.
 	for _, e := range entries {
-		stamp, ok := strings.CutPrefix(e.Name, filepath.Base(path)+"_")
-		parts := strings.Split(stamp, "_")
-		if !ok || len(parts) != 6 {
+		const stampParts = 6
+		parts := strings.Split(e.Name, "_")
+		if len(parts) <= stampParts {
 			continue
 		}
-		if made, err := time.Parse(backupStamp, strings.Join(parts[:4], " ")+"."+parts[4]+" "+parts[5]); err == nil {
-			backups = append(backups, Kept{e, made})
+		name, stamp := parts[:len(parts)-stampParts], parts[len(parts)-stampParts:]
+		if made, err := time.Parse(backupStamp, strings.Join(stamp[:4], " ")+"."+stamp[4]+" "+stamp[5]); err == nil {
+			backups = append(backups, Kept{e, strings.Join(name, "_"), made})
 		}
 	}
 	slices.SortFunc(backups, func(a, b Kept) int { return b.Made.Compare(a.Made) })

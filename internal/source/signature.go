@@ -13,15 +13,15 @@ import (
 	"pinch/internal/system/process"
 )
 
-// Signing holds the arguments that demand an OpenPGP signature. The gpg program checks it.
+// Signing holds the arguments that demand a signature. The gpg program checks one of OpenPGP.
 type Signing struct {
-	Signature     call.Optional    `arg:"signature=None" doc:"The URL or path of the source's signature, or True if the source holds it."`
-	HashSignature call.Optional    `arg:"source_hash_sig=None" doc:"The same for a file of hashes."`
-	ByAny         []string         `arg:"signed_by_any=None" doc:"Fingerprints, one of which must have signed."`
-	ByAll         []string         `arg:"signed_by_all=None" doc:"Fingerprints, all of which must have signed."`
-	Keyring       string           `arg:"keyring=None" doc:"The only keyring to trust."`
-	Home          string           `arg:"gnupghome=None" doc:"The folder of gpg's keys."`
-	_             call.Unsupported `arg:"sig_backend='gpg'"`
+	Signature     call.Optional `arg:"signature=None" doc:"The URL or path of the source's signature, or True if the source holds it."`
+	HashSignature call.Optional `arg:"source_hash_sig=None" doc:"The same for a file of hashes."`
+	ByAny         []string      `arg:"signed_by_any=None" doc:"Fingerprints, one of which must have signed."`
+	ByAll         []string      `arg:"signed_by_all=None" doc:"Fingerprints, all of which must have signed."`
+	Keyring       string        `arg:"keyring=None" doc:"The only keyring to trust."`
+	Home          string        `arg:"gnupghome=None" doc:"The folder of gpg's keys."`
+	Backend       string        `arg:"sig_backend='gpg'" doc:"gpg, or asymmetric: then a signer is a public key in PEM, or its path."`
 }
 
 // embedded is the signature argument of a file that holds its own.
@@ -29,6 +29,16 @@ const embedded = "True"
 
 // verify checks a signature of content. Of an embedded one it writes the signed part to signed.
 func (s *Signing) verify(c *minion.Context, signature call.Optional, content files.Content, signed io.Writer) error {
+	switch s.Backend {
+	case "", "gpg":
+		return s.askGPG(c, signature, content, signed)
+	case "asymmetric":
+		return s.verifyBare(c, string(signature), content)
+	}
+	return call.BadArgument("sig_backend", "the backend is gpg or asymmetric, not '%s'", s.Backend)
+}
+
+func (s *Signing) askGPG(c *minion.Context, signature call.Optional, content files.Content, signed io.Writer) error {
 	argv := []string{"gpg", "--batch", "--no-auto-key-retrieve", "--logger-file=/dev/null", "--status-fd=2"}
 	if s.Home != "" {
 		argv = append(argv, "--homedir="+s.Home)

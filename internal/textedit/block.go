@@ -36,7 +36,7 @@ func (b *Block) Apply(text string, where Placement, newline *bool) (string, erro
 		return "", errors.New("a marker must not be empty")
 	}
 	mark, body := cutMark(text)
-	end := lineEnd(terminated(body, "\n"))
+	end := LineEnd(terminated(body, "\n"))
 	content := strings.ReplaceAll(b.Content, "\r\n", "\n")
 	if *cmp.Or(newline, new(!strings.HasSuffix(content, "\n"))) {
 		content += "\n"

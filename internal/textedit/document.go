@@ -15,7 +15,7 @@ type Document struct {
 // NewDocument splits a text into lines.
 func NewDocument(text string) *Document {
 	mark, rest := cutMark(text)
-	return &Document{mark: mark, end: lineEnd(rest), lines: Lines(rest)}
+	return &Document{mark: mark, end: LineEnd(rest), lines: Lines(rest)}
 }
 
 // Len counts the lines.

@@ -52,6 +52,9 @@ func wordsOf(line string) (words []string) {
 
 // HasPattern reports whether text holds chunk, as it is written or read as a regular expression.
 func HasPattern(text, chunk string) bool {
+	if !strings.Contains(chunk, "\r") { // Append gives it the line ends of text.
+		text = strings.ReplaceAll(text, "\r\n", "\n")
+	}
 	if strings.Contains(text, chunk) {
 		return true
 	}
@@ -90,11 +93,19 @@ func Append(text string, lines []string) string {
 		return text
 	}
 	mark, body := cutMark(text)
-	return mark + terminated(body, "\n") + JoinLines(lines)
+	return mark + terminated(body, LineEnd(body)) + endedLike(body, lines)
 }
 
 // Prepend adds lines at the start.
 func Prepend(text string, lines []string) string {
 	mark, body := cutMark(text)
-	return mark + JoinLines(lines) + body
+	return mark + endedLike(body, lines) + body
+}
+
+// endedLike ends each line as the first one of text ends.
+func endedLike(text string, lines []string) string {
+	if LineEnd(text) == "\n" {
+		return JoinLines(lines)
+	}
+	return strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(JoinLines(lines))
 }

@@ -57,7 +57,7 @@ func (k *KeyValue) Apply(text string, pairs *value.Dict) KeyValueResult {
 		}
 		out.WriteString(line)
 	}
-	r.Text = mark + k.addMissing(&r, settings, out.String(), lineEnd(body))
+	r.Text = mark + k.addMissing(&r, settings, out.String(), LineEnd(body))
 	for _, line := range pruned {
 		r.Diff = slices.Insert(r.Diff, min(1, len(r.Diff)), line)
 	}

@@ -191,7 +191,7 @@ func (e *lineEdit) indented(model int) string {
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))] + strings.TrimLeft(e.content, spaces)
 }
 
-func (e *lineEdit) endNear(i int) string { return lineEnd(e.at(i) + e.at(i-1) + e.at(i+1) + e.at(0)) }
+func (e *lineEdit) endNear(i int) string { return LineEnd(e.at(i) + e.at(i-1) + e.at(i+1) + e.at(0)) }
 
 func (e *lineEdit) insert(position int, line string) {
 	if above := position - 1; above >= 0 && !strings.HasSuffix(e.lines[above], "\n") {

@@ -41,8 +41,8 @@ func isLineBreak(r rune) bool {
 // chomp returns a line without its end.
 func chomp(line string) string { return strings.TrimRight(line, "\r\n") }
 
-// lineEnd returns how the first line of text ends, and "\n" if it does not.
-func lineEnd(text string) string {
+// LineEnd returns how the first line of text ends, and "\n" if it does not.
+func LineEnd(text string) string {
 	if first, _, ended := strings.Cut(text, "\n"); ended && strings.HasSuffix(first, "\r") {
 		return "\r\n"
 	}

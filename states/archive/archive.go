@@ -141,7 +141,7 @@ func (a *extractedArgs) describe(address string) (archive *archives.Archive, err
 		if a.Password != "" {
 			return nil, call.BadArgument("password", "The 'password' argument is only supported for zip archives")
 		}
-		archive.Options, err = archives.ParseTarOptions(options)
+		archive.Options, err = archives.ParseTarOptions(options, address)
 		// With options Salt runs tar, which gives an ordinary user's files the umask.
 		archive.Masked = archive.Masked || a.Options != nil && os.Geteuid() != 0
 	case "":

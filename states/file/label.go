@@ -33,23 +33,9 @@ func (a *labelArgs) label(c *state.Context, path string, result state.Result) (s
 	return result, nil
 }
 
-func without(letters, unwanted string) string {
-	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune(unwanted, r) {
-			return -1
-		}
-		return r
-	}, letters)
-}
-
 func (a *labelArgs) setFlags(c *state.Context, path string) (state.Result, error) {
-	if a.Attrs == nil {
-		return state.Result{}, nil
-	}
-	have, err := files.Flags(c.Host, path)
-	// The file system alone decides on "e", which says that a file uses extents.
-	add, remove := without(*a.Attrs, have+"e"), without(have, *a.Attrs+"e")
-	if err != nil || add+remove == "" {
+	flags, err := files.PlanFlags(c.Host, path, a.Attrs)
+	if flags == nil {
 		return state.Result{}, err
 	}
 	return c.Change(state.Change{
@@ -57,8 +43,8 @@ func (a *labelArgs) setFlags(c *state.Context, path string) (state.Result, error
 		Changes: changed("attrs", *a.Attrs),
 		Expect:  state.NothingNew,
 		Apply: func(w system.Writer) (state.Result, error) {
-			changes := value.NewDict().Set("attrs", state.OldNew(value.String(have), value.String(*a.Attrs)))
-			return state.Done("File %s updated", path).With(changes), files.ChangeFlags(w, path, add, remove)
+			changes := value.NewDict().Set("attrs", state.OldNew(value.String(flags.Old), value.String(flags.New)))
+			return state.Done("File %s updated", path).With(changes), flags.Apply(w)
 		},
 	})
 }

@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -17,11 +18,11 @@ import (
 )
 
 type retentionArgs struct {
-	Name   string           `arg:"name" doc:"The folder of backups."`
-	Retain *value.Dict      `arg:"retain" doc:"How many to keep, or 'all', of: most_recent, first_of_hour, first_of_day, first_of_week, first_of_month and first_of_year."`
-	Format string           `arg:"strptime_format=None" doc:"Read each time from the name, with %Y, %y, %m, %b, %d, %H, %M, %S and %f. By default, the time of modification counts."`
-	_      call.Unsupported `arg:"timezone=None"`
-	_      call.Strays      `arg:"**kwargs"`
+	Name   string      `arg:"name" doc:"The folder of backups."`
+	Retain *value.Dict `arg:"retain" doc:"How many to keep, or 'all', of: most_recent, first_of_hour, first_of_day, first_of_week, first_of_month and first_of_year."`
+	Format string      `arg:"strptime_format=None" doc:"Read each time from the name, with %Y, %y, %m, %b, %d, %H, %M, %S and %f. By default, the time of modification counts."`
+	Zone   string      `arg:"timezone=None" doc:"The zone, such as Europe/Berlin, whose days and hours count for times of modification. By default the host's."`
+	_      call.Strays `arg:"**kwargs"`
 }
 
 type backup struct {
@@ -66,10 +67,14 @@ func descending(names []string) *value.List {
 
 // list returns the backups, newest first, and the names that are none.
 func (a *retentionArgs) list(c *state.Context, folder string) (backups []backup, ignored []string, err error) {
+	zone, err := time.LoadLocation(cmp.Or(a.Zone, "Local"))
+	if err != nil {
+		return nil, nil, call.BadArgument("timezone", "%v", err)
+	}
 	entries, err := files.ReadDir(c.Host, folder)
 	ignored = []string{".", ".."}
 	for _, e := range entries {
-		stamp, ok := e.Modified, true
+		stamp, ok := e.Modified.In(zone), true
 		if a.Format != "" {
 			if stamp, ok, err = strptime(e.Name, a.Format); err != nil {
 				return nil, nil, call.BadArgument("strptime_format", "%v", err)

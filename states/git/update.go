@@ -85,7 +85,7 @@ func (u update) refusal(h *system.Host) error {
 	if !u.forced(h) && !u.cleans() || value.Truth(u.ForceReset) {
 		return nil
 	}
-	return system.InTheWay("moving %s from %s to %s would discard commits or changes: set force_reset to allow that", u.Target, git.Short(u.base), git.Short(u.wanted.Commit))
+	return fmt.Errorf("moving %s from %s to %s would discard commits or changes: set force_reset to allow that", u.Target, git.Short(u.base), git.Short(u.wanted.Commit))
 }
 
 func (u update) forecast(h *system.Host) (actions []string, changes *value.Dict) {

@@ -87,29 +87,6 @@ func chgrp(c *minion.Context, a *struct {
 	return chown(c, a.path(c), nil, a.Group, true)
 }
 
-func chattr(c *minion.Context, a *struct {
-	Paths      []string         `arg:"*files" doc:"The files."`
-	Operator   string           `arg:"operator" doc:"add or remove."`
-	Attributes string           `arg:"attributes" doc:"The letters of chattr."`
-	_          call.Unsupported `arg:"flags=None"`
-	_          call.Unsupported `arg:"version=None"`
-},
-) (value.Value, error) {
-	letters := map[string]string{a.Operator: a.Attributes}
-	if a.Operator != "add" && a.Operator != "remove" {
-		return nil, call.BadArgument("operator", "the operator must be add or remove")
-	}
-	return c.Answer(func(w system.Writer) error {
-		for _, path := range a.Paths {
-			if err := files.ChangeFlags(w, path, letters["add"], letters["remove"]); err != nil {
-				return err
-			}
-		}
-		return nil
-	}, value.True)
-
-}
-
 func remove(c *minion.Context, a *struct {
 	pathArgs
 	_ call.Ignored `arg:"force=False"`

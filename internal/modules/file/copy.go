@@ -32,11 +32,14 @@ func rename(c *minion.Context, a *pairArgs) (value.Value, error) {
 
 func move(c *minion.Context, a *struct {
 	pairArgs
-	_ call.Unsupported `arg:"disallow_copy_and_unlink=False"`
+	AtOnce bool `arg:"disallow_copy_and_unlink=False" doc:"Only rename, and so fail for another file system."`
 },
 ) (value.Value, error) {
 	if err := a.expand(c); err != nil {
 		return nil, err
+	}
+	if a.AtOnce {
+		return c.Answer(func(w system.Writer) error { return files.RenameAtOnce(w, a.From, a.To) }, value.True)
 	}
 	result := value.NewDict().Set("result", value.True).Set("comment", value.String("'"+a.From+"' moved to '"+a.To+"'"))
 	if files.IsDir(c.Host, a.To) {

@@ -23,6 +23,7 @@ func editFunctions() []*minion.Function {
 		lineWriter("file.prepend", "Adds lines at the start of a file.", "Prepended", textedit.Prepend),
 		lineWriter("file.write", "Makes a file hold these lines.", "Wrote", func(_ string, lines []string) string { return textedit.JoinLines(lines) }),
 		call.Declare("file.sed", "Runs a substitution of `sed` on a file. file.replace has superseded it.", sed),
+		call.Declare("file.psed", "Is `file.sed` with Python's regular expressions. file.replace has superseded it.", psed),
 		call.Declare("file.sed_contains", "Says whether `sed` finds an expression in a file. file.search has superseded it.", sedContains),
 		call.Declare("file.seek_write", "Writes over some bytes of a file.", seekWrite),
 		call.Declare("file.truncate", "Cuts or extends a file to a length.", truncate),

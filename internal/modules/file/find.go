@@ -11,28 +11,30 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/files/owner"
+	"pinch/internal/system/process"
 	"pinch/internal/value"
+	"pinch/internal/words"
 )
 
 type findArgs struct {
 	pathArgs
-	Words    []string         `arg:"*args" doc:"'delete' stands for delete=f."`
-	Name     string           `arg:"name=None" doc:"A glob for the name."`
-	Iname    string           `arg:"iname=None" doc:"A glob for the name, in any case."`
-	Regex    string           `arg:"regex=None" doc:"A regular expression for the start of the name."`
-	Iregex   string           `arg:"iregex=None" doc:"The same, in any case."`
-	Type     string           `arg:"type=None" doc:"Letters for the kinds: f, d, l, p, s, b and c."`
-	Owner    string           `arg:"owner=None" doc:"Users, by name or ID."`
-	Group    string           `arg:"group=None" doc:"Groups, by name or ID."`
-	Size     string           `arg:"size=None" doc:"A size such as 10k, with + for at least and - for at most."`
-	Mtime    string           `arg:"mtime=None" doc:"Modified at least this long ago, such as 1w2d3h; with -, at most."`
-	Grep     string           `arg:"grep=None" doc:"A regular expression for the content."`
-	Mindepth int              `arg:"mindepth=0" doc:"Skip the levels above this one."`
-	Maxdepth *int             `arg:"maxdepth=None" doc:"Go down at most this many levels."`
-	Print    string           `arg:"print=None" doc:"What to return of each: path, name, size, type, mode, mtime, user, group, md5."`
-	Delete   string           `arg:"delete=None" doc:"Remove what is found, if it is of these kinds; a is all."`
-	Test     bool             `arg:"test=False" doc:"With delete, only list."`
-	_        call.Unsupported `arg:"exec=None"`
+	Words    []string `arg:"*args" doc:"'delete' stands for delete=f."`
+	Name     string   `arg:"name=None" doc:"A glob for the name."`
+	Iname    string   `arg:"iname=None" doc:"A glob for the name, in any case."`
+	Regex    string   `arg:"regex=None" doc:"A regular expression for the start of the name."`
+	Iregex   string   `arg:"iregex=None" doc:"The same, in any case."`
+	Type     string   `arg:"type=None" doc:"Letters for the kinds: f, d, l, p, s, b and c."`
+	Owner    string   `arg:"owner=None" doc:"Users, by name or ID."`
+	Group    string   `arg:"group=None" doc:"Groups, by name or ID."`
+	Size     string   `arg:"size=None" doc:"A size such as 10k, with + for at least and - for at most."`
+	Mtime    string   `arg:"mtime=None" doc:"Modified at least this long ago, such as 1w2d3h; with -, at most."`
+	Grep     string   `arg:"grep=None" doc:"A regular expression for the content."`
+	Mindepth int      `arg:"mindepth=0" doc:"Skip the levels above this one."`
+	Maxdepth *int     `arg:"maxdepth=None" doc:"Go down at most this many levels."`
+	Print    string   `arg:"print=None" doc:"What to return of each: path, name, size, type, mode, mtime, user, group, md5."`
+	Delete   string   `arg:"delete=None" doc:"Remove what is found, if it is of these kinds; a is all."`
+	Test     bool     `arg:"test=False" doc:"With delete or exec, only list."`
+	Exec     string   `arg:"exec=None" doc:"A command to run for each, with {} for the path. No shell reads it."`
 }
 
 type condition func(e files.Entry) (bool, error)
@@ -103,6 +105,8 @@ func (a *findArgs) examine(c *minion.Context, e files.Entry, conditions []condit
 		}
 	}
 	switch {
+	case a.Exec != "" && !a.Test:
+		return a.execute(c, e.Path)
 	case a.Delete == "":
 		return a.describe(c, e)
 	case !strings.ContainsAny(a.Delete, "a"+kindLetter(e.Kind)):
@@ -111,6 +115,24 @@ func (a *findArgs) examine(c *minion.Context, e files.Entry, conditions []condit
 		return value.String(e.Path), nil
 	}
 	return c.Answer(func(w system.Writer) error { return files.RemoveAll(w, filepath.Clean(e.Path)) }, value.String(e.Path))
+}
+
+// execute splits the command first, so that a path stays one word.
+func (a *findArgs) execute(c *minion.Context, path string) (value.Value, error) {
+	argv, err := words.Split(a.Exec)
+	if err != nil {
+		return nil, call.BadArgument("exec", "%v", err)
+	}
+	for i := range argv {
+		argv[i] = strings.ReplaceAll(argv[i], "{}", path)
+	}
+	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
+		ran, err := process.Run(w, process.Command{Argv: argv})
+		if err == nil && ran.Code != 0 {
+			c.Log.Errorf("%s: %v", path, ran.Failure())
+		}
+		return value.String(strings.ReplaceAll(a.Exec, "{}", path) + ":\n" + ran.Stdout + "\n"), err
+	})
 }
 
 func (a *findArgs) describe(c *minion.Context, e files.Entry) (value.Value, error) {

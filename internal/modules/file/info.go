@@ -19,6 +19,7 @@ import (
 
 func infoFunctions() []*minion.Function {
 	return []*minion.Function{
+		call.Declare("file.open_files", "Lists the processes that have each open file.", openFiles),
 		isKind("file.file_exists", "a regular file", files.Regular),
 		isKind("file.directory_exists", "a folder", files.Folder),
 		isNode("file.is_chrdev", "a character device", files.CharDevice),

@@ -2,9 +2,12 @@ package file
 
 import (
 	"cmp"
+	"strings"
 
+	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/system"
+	"pinch/internal/system/files"
 	"pinch/internal/system/selinux"
 	"pinch/internal/value"
 )
@@ -34,4 +37,52 @@ func setContext(c *minion.Context, a *struct {
 		label[i] = cmp.Or(part, label[i])
 	}
 	return c.Answer(func(w system.Writer) error { return label.Set(w, a.path(c), a.Persist) }, value.String(label.String()))
+}
+
+type chattrArgs struct {
+	Paths      []string `arg:"*files" doc:"The files."`
+	Operator   string   `arg:"operator" doc:"add or remove."`
+	Attributes string   `arg:"attributes" doc:"The letters of chattr."`
+	Options    string   `arg:"flags=None" doc:"R for all under a folder too, and f to go on after a failure. V has no effect."`
+	Version    *int     `arg:"version=None" doc:"The generation number to give them."`
+}
+
+func chattr(c *minion.Context, a *chattrArgs) (value.Value, error) {
+	if a.Operator != "add" && a.Operator != "remove" {
+		return nil, call.BadArgument("operator", "the operator must be add or remove")
+	}
+	if strings.Trim(a.Options, "RVf") != "" {
+		return nil, call.BadArgument("flags", "the flags are R, V and f, not '%s'", a.Options)
+	}
+	paths, err := a.targets(c.Host)
+	if err != nil {
+		return nil, err
+	}
+	letters := map[string]string{a.Operator: a.Attributes}
+	return c.Answer(func(w system.Writer) error {
+		for _, path := range paths {
+			err := files.ChangeFlags(w, path, letters["add"], letters["remove"])
+			if err == nil && a.Version != nil {
+				err = files.SetGeneration(w, path, *a.Version)
+			}
+			if err != nil && !strings.Contains(a.Options, "f") {
+				return err
+			}
+		}
+		return nil
+	}, value.True)
+}
+
+func (a *chattrArgs) targets(h *system.Host) (paths []string, err error) {
+	for _, path := range a.Paths {
+		if paths = append(paths, path); err == nil && strings.Contains(a.Options, "R") && files.IsDir(h, path) {
+			err = files.Walk(h, path, func(e files.Entry, _ int) bool {
+				if e.Kind == files.Regular || e.Kind == files.Folder {
+					paths = append(paths, e.Path)
+				}
+				return true
+			})
+		}
+	}
+	return paths, err
 }

@@ -28,15 +28,18 @@ func managedFunctions() []*minion.Function {
 }
 
 type (
+	flagsArgs struct {
+		Flags *string `arg:"attrs=None" doc:"The attributes that the file has, in the letters of chattr."`
+	}
 	// wishArgs say what a file should be.
 	wishArgs struct {
 		nodeArgs
 		attrsArgs
-		Source   value.Value      `arg:"source=None" doc:"Where the content comes from."`
-		Contents *string          `arg:"contents=None" doc:"The content itself."`
-		Saltenv  string           `arg:"saltenv=None" doc:"The environment."`
-		_        call.Unsupported `arg:"attrs=None"`
-		_        call.Strays      `arg:"**kwargs"`
+		Source   value.Value `arg:"source=None" doc:"Where the content comes from."`
+		Contents *string     `arg:"contents=None" doc:"The content itself."`
+		Saltenv  string      `arg:"saltenv=None" doc:"The environment."`
+		flagsArgs
+		_ call.Strays `arg:"**kwargs"`
 	}
 	// sourcedArgs fetch and render the source.
 	sourcedArgs struct {
@@ -102,8 +105,24 @@ func (a *wishArgs) changes(c *minion.Context, from *source.File) (*value.Dict, e
 			changes.Set("diff", value.String(diff))
 		}
 	}
+	flags, unreadable := files.PlanFlags(c.Host, a.Name, a.Flags)
+	if flags != nil {
+		changes.Set("attrs", value.String(flags.New))
+	}
 	want, err := a.owner(c)
-	return want.Describe(changes, info), err
+	return want.Describe(changes, info), cmp.Or(err, unreadable)
+}
+
+// flagging comes after all other changes, which an attribute such as "i" would stop.
+func (a flagsArgs) flagging(path string, changes *value.Dict) system.Action {
+	return func(w system.Writer) error {
+		flags, err := files.PlanFlags(w.Host(), path, a.Flags)
+		if flags == nil {
+			return err
+		}
+		changes.Set("attrs", value.NewDict().Set("old", value.String(flags.Old)).Set("new", value.String(flags.New)))
+		return flags.Apply(w)
+	}
 }
 
 func getManaged(c *minion.Context, a *struct {
@@ -194,8 +213,8 @@ func checkPerms(c *minion.Context, a *struct {
 	nodeArgs
 	resultArgs
 	attrsArgs
-	_      call.Unsupported `arg:"attrs=None"`
-	Follow bool             `arg:"follow_symlinks=False" doc:"Change the target of a symlink."`
+	flagsArgs
+	Follow bool `arg:"follow_symlinks=False" doc:"Change the target of a symlink."`
 },
 ) (value.Value, error) {
 	examine := files.Lstat
@@ -212,12 +231,18 @@ func checkPerms(c *minion.Context, a *struct {
 	for key, wanted := range changes.All() {
 		perms.Set("c"+value.Str(key), wanted)
 	}
+	if flags, err := files.PlanFlags(c.Host, a.Name, a.Flags); err != nil {
+		return nil, err
+	} else if flags != nil {
+		changes.Set("attrs", value.String(flags.New))
+	}
 	result := a.with(a.Name, changes)
 	if c.Host.Forecast != nil && changes.Len() > 0 {
 		return value.Tuple{result.Set("result", value.None), perms}, nil
 	}
 	update := []files.Update{{Path: a.Name, Attrs: want.Unmet(info), Follow: a.Follow}}
-	return c.Answer(func(w system.Writer) error { return files.ApplyUpdates(w, update) }, value.Tuple{result, perms})
+	own := func(w system.Writer) error { return files.ApplyUpdates(w, update) }
+	return c.Answer(system.InTurn(own, a.flagging(a.Name, result.Dict("changes"))), value.Tuple{result, perms})
 }
 
 func manageFile(c *minion.Context, a *struct {
@@ -260,5 +285,6 @@ func manageFile(c *minion.Context, a *struct {
 		}
 		return files.SetAttrs(w, a.Name, want.Attrs)
 	})
-	return c.Answer(system.InTurn(steps...), a.with(a.Name, changes).Set("comment", value.String("File "+a.Name+" updated")))
+	result := a.with(a.Name, changes).Set("comment", value.String("File "+a.Name+" updated"))
+	return c.Answer(system.InTurn(append(steps, a.flagging(a.Name, result.Dict("changes")))...), result)
 }

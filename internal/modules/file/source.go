@@ -1,9 +1,6 @@
 package file
 
 import (
-	"fmt"
-	"path/filepath"
-
 	"pinch/internal/call"
 	"pinch/internal/diag"
 	"pinch/internal/minion"
@@ -16,6 +13,7 @@ import (
 )
 
 func sourceFunctions() []*minion.Function {
+	backups := call.Declare("file.list_backups", "Lists the backups of a file, newest first.", listBackups)
 	deleteBackup := backupChanger("file.delete_backup", "Removes a backup of a file.", "removed", func(_ *minion.Context, w system.Writer, _, backup string) error {
 		return files.Remove(w, backup)
 	})
@@ -25,7 +23,8 @@ func sourceFunctions() []*minion.Function {
 		call.Declare("file.extract_hash", "Picks a file's line from a file of hashes, or gives None.", extractHash),
 		call.Declare("file.get_diff", "Returns the diff of two files or sources.", getDiff),
 		call.Declare("file.apply_template_on_contents", "Renders a text as a template.", applyTemplate),
-		call.Declare("file.list_backups", "Lists the backups of a file, newest first.", listBackups),
+		backups, backups.Alias("file.list_backup"),
+		call.Declare("file.list_backups_dir", "Lists the backups of each file in a folder, whose path ends in a slash.", listFolderBackups),
 		backupChanger("file.restore_backup", "Puts back a backup of a file, after making one more.", "restored", restore),
 		deleteBackup,
 		deleteBackup.Alias("file.remove_backup"),
@@ -127,54 +126,4 @@ func applyTemplate(c *minion.Context, a *struct {
 	t := &render.Template{Source: &diag.Source{Name: "contents", Text: a.Contents}, Vars: a.Defaults.Clone().Update(a.Context)}
 	text, err := source.InEnv(c, a.Saltenv).RenderText(a.Engine, t)
 	return value.String(text), err
-}
-
-func listBackups(c *minion.Context, a *struct {
-	pathArgs
-	Limit *int `arg:"limit=None" doc:"List at most this many."`
-},
-) (value.Value, error) {
-	listing := value.NewDict()
-	for i, backup := range source.Backups(c, a.path(c)) {
-		if a.Limit == nil || i < *a.Limit {
-			listing.Put(value.Int(i), value.NewDict().Set("Backup Time", value.String(backup.Made.Format("Mon Jan 02 2006 15:04:05.000000"))).
-				Set("Size", value.Int(backup.Size)).Set("Location", value.String(backup.Path)))
-		}
-	}
-	return listing, nil
-}
-
-func backupChanger(name, doc, verb string, apply func(c *minion.Context, w system.Writer, path, backup string) error) *minion.Function {
-	return call.Declare(name, doc, func(c *minion.Context, a *struct {
-		pathArgs
-		ID int `arg:"backup_id" doc:"The backup's number in file.list_backups."`
-	},
-	) (value.Value, error) {
-		path := filepath.Clean(a.path(c))
-		backups := source.Backups(c, path)
-		if a.ID < 0 || a.ID >= len(backups) {
-			return value.NewDict().Set("result", value.False).Set("comment", value.String(fmt.Sprintf("backup_id '%d' does not exist for %s", a.ID, path))), nil
-		}
-		comment := "Successfully " + verb + " " + backups[a.ID].Path
-		if verb == "restored" {
-			comment += " to " + path
-		}
-		result := value.NewDict().Set("result", value.True).Set("comment", value.String(comment))
-		return c.Answer(func(w system.Writer) error { return apply(c, w, path, backups[a.ID].Path) }, result)
-	})
-}
-
-func restore(c *minion.Context, w system.Writer, path, backup string) error {
-	info, err := existing(c, backup)
-	if err == nil {
-		err = source.Backup(c, w, path)
-	}
-	if err != nil {
-		return err
-	}
-	attrs := files.Attrs{}
-	if !files.Exists(w.Host(), path) {
-		attrs = info.Attrs()
-	}
-	return files.Write(w, path, files.OnDisk(backup, info.Size), attrs)
 }

@@ -28,7 +28,7 @@ func changeFunctions() []*minion.Function {
 			return asText(a.git(c, "tag").with(a.Message != "", "--message="+a.Message).on(a.Name, a.Ref).run())
 		}),
 		call.Declare("git.checkout", "Checks out a revision.", func(c *minion.Context, a *checkoutArgs) (value.Value, error) {
-			return asText(a.git(c, "checkout").with(a.Force, "--force").on(a.Rev).run())
+			return asText(a.git(c, "checkout").with(a.Force, "--force").on(a.Rev).tell())
 		}),
 		call.Declare("git.discard_local_changes", "Undoes the changes to tracked files that are not staged.", func(c *minion.Context, a *discardArgs) (value.Value, error) {
 			return asText(a.git(c, "checkout").with(true, "--", a.Path).run())

@@ -91,11 +91,16 @@ func (i *invocation) ask() (string, error) {
 }
 
 // run returns the output of a command that changes something.
-func (i *invocation) run() (string, error) {
+func (i *invocation) run() (string, error) { return i.change(i.repo.Run) }
+
+// tell is run, with what the command reports on standard error.
+func (i *invocation) tell() (string, error) { return i.change(i.repo.Tell) }
+
+func (i *invocation) change(run func(system.Writer, ...string) (string, error)) (string, error) {
 	if i.err != nil {
 		return "", i.err
 	}
-	return system.Write(i.c.Host, func(w system.Writer) (string, error) { return i.repo.Run(w, i.words...) })
+	return system.Write(i.c.Host, func(w system.Writer) (string, error) { return run(w, i.words...) })
 }
 
 func asText(said string, err error) (value.Value, error) { return value.String(said), err }

@@ -114,11 +114,14 @@ func version(c *minion.Context, a *versionArgs) (value.Value, error) {
 }
 
 func status(c *minion.Context, a *plainArgs) (value.Value, error) {
-	said, err := a.git(c, "status", "-z", "--porcelain", "--no-renames").ask()
+	said, err := a.git(c, "status", "-z", "--porcelain").ask()
 	kinds, all := map[string]string{"M": "modified", "D": "deleted", "A": "new", "??": "untracked"}, value.NewDict()
-	for entry := range strings.SplitSeq(said, "\x00") {
-		if len(entry) > len("XY ") {
+	for entries := strings.Split(said, "\x00"); len(entries) > 0; entries = entries[1:] {
+		if entry := entries[0]; len(entry) > len("XY ") {
 			code := strings.TrimSpace(entry[:2])
+			if strings.ContainsAny(code, "RC") && len(entries) > 1 { // The old name follows.
+				entries = entries[1:]
+			}
 			kind := cmp.Or(kinds[code], code)
 			all.Set(kind, value.NewList(append(value.Items(all.Get(kind)), value.String(entry[3:]))...))
 		}

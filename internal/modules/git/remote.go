@@ -1,7 +1,9 @@
 package git
 
 import (
+	"cmp"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -102,14 +104,14 @@ type (
 	}
 	remoteSetArgs struct {
 		dirArgs
-		_       call.Unsupported `arg:"https_user=None"`
-		_       call.Unsupported `arg:"https_pass=None"`
-		_       call.Unsupported `arg:"push_https_user=None"`
-		_       call.Unsupported `arg:"push_https_pass=None"`
-		URL     string           `arg:"url" doc:"Its address."`
-		Remote  string           `arg:"remote='origin'" doc:"The remote."`
-		PushURL string           `arg:"push_url=None" doc:"Its address for a push."`
-		_       call.Order       `arg:"cwd url remote user password https_user https_pass push_url push_https_user push_https_pass ignore_retcode"`
+		HTTPSUser     string     `arg:"https_user=None" doc:"A user to store in the address."`
+		HTTPSPassword string     `arg:"https_pass=None" doc:"A password to store in the address."`
+		PushUser      string     `arg:"push_https_user=None" doc:"A user to store in push_url."`
+		PushPassword  string     `arg:"push_https_pass=None" doc:"A password to store in push_url."`
+		URL           string     `arg:"url" doc:"Its address."`
+		Remote        string     `arg:"remote='origin'" doc:"The remote."`
+		PushURL       string     `arg:"push_url=None" doc:"Its address for a push."`
+		_             call.Order `arg:"cwd url remote user password https_user https_pass push_url push_https_user push_https_pass ignore_retcode"`
 	}
 )
 
@@ -189,7 +191,25 @@ func remoteGet(c *minion.Context, a *remoteGetArgs) (value.Value, error) {
 	return all.Get(a.Remote), err
 }
 
+func addLogin(address *string, user, password string) error {
+	if *address == "" || user+password == "" {
+		return nil
+	}
+	remote, err := url.Parse(*address)
+	if err != nil || remote.Scheme != "https" {
+		return call.BadArgument("https_user", "https_user needs an https remote")
+	}
+	if remote.User = url.User(user); password != "" {
+		remote.User = url.UserPassword(user, password)
+	}
+	*address = remote.String()
+	return nil
+}
+
 func remoteSet(c *minion.Context, a *remoteSetArgs) (value.Value, error) {
+	if err := cmp.Or(addLogin(&a.URL, a.HTTPSUser, a.HTTPSPassword), addLogin(&a.PushURL, a.PushUser, a.PushPassword)); err != nil {
+		return nil, err
+	}
 	old, err := a.At(a.Dir).RemoteURL(c.Host, a.Remote)
 	if err == nil {
 		_, err = a.git(c, "remote").with(old == "", "add").with(old != "", "set-url").on(a.Remote, a.URL).run()

@@ -19,7 +19,7 @@ func worktreeFunctions() []*minion.Function {
 		call.Declare("git.worktree_add", "Adds a working tree.", worktreeAdd),
 		call.Declare("git.worktree_prune", "Forgets the working trees that are gone.", func(c *minion.Context, a *pruneArgs) (value.Value, error) {
 			return asText(a.git(c, "worktree", "prune").with(a.DryRun, "--dry-run").with(a.Verbose, "--verbose").
-				with(a.Expire != "", "--expire="+a.Expire).run())
+				with(a.Expire != "", "--expire="+a.Expire).tell())
 		}),
 		call.Declare("git.worktree_rm", "Removes a further working tree, with all in it.", func(c *minion.Context, a *plainArgs) (value.Value, error) {
 			top, err := a.git(c, "rev-parse", "--show-toplevel").ask()
@@ -87,5 +87,5 @@ func worktreeAdd(c *minion.Context, a *worktreeArgs) (value.Value, error) {
 	if !a.Detach {
 		command.with(!a.Reset, "-b").with(a.Reset, "-B").on(cmp.Or(a.Branch, filepath.Base(a.Path)))
 	}
-	return asText(command.on(a.Path, a.Ref).run())
+	return asText(command.on(a.Path, a.Ref).tell())
 }

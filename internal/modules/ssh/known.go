@@ -94,10 +94,18 @@ func setKnown(c *minion.Context, a *wishArgs) (value.Value, error) {
 	}
 	stored := sshkeys.Describe(f.Keys())
 	if met, err := f.Met(c.Host); met || err != nil {
-		return outcome("exists").Set("keys", stored), err
+		keys := value.NewList()
+		for _, key := range f.Keys() {
+			keys.Append(value.String(key.Data))
+		}
+		return outcome("exists").Set("keys", keys), err
 	}
 	keys, err := system.Write(c.Host, f.Record)
-	return outcome("updated").Set("old", stored).Set("new", sshkeys.Describe(keys)), err
+	recorded := sshkeys.Describe(keys)
+	if a.Key != "" && a.Port != 0 && a.Port != 22 && err == nil { // Salt gives back a given key as it was asked for.
+		value.Items(recorded)[0].(*value.Dict).Set("hostname", value.String(a.Name)).Set("port", value.Int(a.Port))
+	}
+	return outcome("updated").Set("old", stored).Set("new", recorded), err
 }
 
 func removeKnown(c *minion.Context, a *knownArgs) (value.Value, error) {

@@ -2,9 +2,12 @@ package acl
 
 import (
 	"errors"
+	"os"
+	"slices"
 	"strings"
 
 	"pinch/internal/system"
+	"pinch/internal/system/files"
 	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
@@ -17,15 +20,18 @@ func Version(h *system.Host) (string, error) {
 	return strings.TrimSpace(strings.TrimPrefix(said, "getfacl")), err
 }
 
-// Describe returns the lists of some paths, as acl.getfacl gives them.
+// Describe returns the lists of some paths, as acl.getfacl gives them. It leaves out a path that is not there.
 func Describe(h *system.Host, paths []string, recurse bool) (*value.Dict, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("name at least one path")
 	}
 	client := getfacl().With(program.When(recurse, "--recursive")...).With("--absolute-names", "--no-effective", "--")
 	client.Dir = ""
-	listed, err := client.Output(h, paths...)
 	all := value.NewDict()
+	if paths = slices.DeleteFunc(paths, func(path string) bool { _, err := os.Stat(path); return files.IsAbsent(err) }); len(paths) == 0 {
+		return all, nil
+	}
+	listed, err := client.Output(h, paths...)
 	for block := range strings.SplitSeq(strings.TrimSpace(listed), "\n\n") {
 		all.Set(pathOf(block), describeBlock(block))
 	}
@@ -56,6 +62,11 @@ func describeBlock(block string) *value.Dict {
 		}
 		entry := value.NewDict().Set(name, describePerms(perms))
 		into.Set(kind, value.NewList(append(value.Items(into.Get(kind)), entry)...))
+	}
+	for i, name := range []string{"suid", "sgid", "sticky"} {
+		if flags := comment.Text("flags"); i < len(flags) && flags[i] != '-' {
+			lists.Set(name, value.True)
+		}
 	}
 	return lists
 }

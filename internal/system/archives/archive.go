@@ -136,7 +136,10 @@ func (o *Options) pathOf(name string) (string, error) {
 	if o.Flatten {
 		return steps[len(steps)-1], nil
 	}
-	return path.Join(steps[o.Strip:]...), nil
+	if name = path.Join(steps[o.Strip:]...); files.Within(o.Top, name) {
+		return name, nil
+	}
+	return path.Join(o.Top, name), nil
 }
 
 // selects matches as tar does: a pattern covers all under a folder that it

@@ -163,7 +163,7 @@ func TestTarOptions(t *testing.T) {
 		"app-1/doc -I zstd":                               "app-1 app-1/doc app-1/doc/a",
 		`--xform 's,^app-\([0-9]*\),v\1,' app-1/bin/run`:  "v1 v1/bin v1/bin/run",
 	} {
-		options, err := ParseTarOptions(text)
+		options, err := ParseTarOptions(text, "app.tar.gz")
 		dir := t.TempDir()
 		if err == nil {
 			err = extract(t, &Archive{Options: options}, data, dir)
@@ -173,7 +173,7 @@ func TestTarOptions(t *testing.T) {
 		}
 	}
 	for _, text := range []string{"-P", "--to-command=sh", "-I sh", "--strip-components=x", "--xform y/a/b/"} {
-		if _, err := ParseTarOptions(text); err == nil {
+		if _, err := ParseTarOptions(text, "app.tar.gz"); err == nil {
 			t.Errorf("%s was accepted", text)
 		}
 	}

@@ -3,6 +3,7 @@ package archives
 import (
 	"fmt"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -30,11 +31,14 @@ type Options struct {
 	NoOwner, NoModes, NoTimes, Masked bool
 	NumericOwner                      bool
 
+	// Top, if set, is the folder under which all must lie.
+	Top string
+
 	renames []func(string) string
 }
 
-// ParseTarOptions reads options of the tar program that bear on extraction.
-func ParseTarOptions(text string) (o Options, err error) {
+// ParseTarOptions reads options of the tar program that bear on the extraction of a file.
+func ParseTarOptions(text, file string) (o Options, err error) {
 	args, err := words.Split(text)
 	for i := 0; i < len(args) && err == nil; i++ {
 		name, argument, hasArgument := strings.Cut(args[i], "=")
@@ -46,6 +50,8 @@ func ParseTarOptions(text string) (o Options, err error) {
 				argument = args[i]
 			}
 			err = o.setValue(name, argument)
+		case "--one-top-level":
+			err = o.setTop(argument, file)
 		default:
 			switch {
 			case strings.HasPrefix(name, "--"):
@@ -77,6 +83,21 @@ func (o *Options) setValue(name, argument string) (err error) {
 		}
 	}
 	return err
+}
+
+// setTop takes a folder, or else the file's name without its suffixes.
+func (o *Options) setTop(folder, file string) error {
+	if folder == "" {
+		stem := regexp.MustCompile(`^(.+?)(\.tar)?\.(tar|t?gz|taz|bz2|tbz2?|tz2|lzma|tlz|t?xz|t?zst)$`).FindStringSubmatch(path.Base(file))
+		if stem == nil {
+			return fmt.Errorf("the name %s suggests no folder; write --one-top-level=NAME", path.Base(file))
+		}
+		folder = stem[1]
+	}
+	if o.Top = path.Clean(folder); !filepath.IsLocal(o.Top) {
+		return fmt.Errorf("--one-top-level=%s leads outside the target folder", folder)
+	}
+	return nil
 }
 
 func (o *Options) setLetters(letters string) error {

@@ -54,6 +54,43 @@ func ChangeFlags(_ system.Writer, path, add, remove string) error {
 	})
 }
 
+// FlagChange gives a file exactly some attributes.
+type FlagChange struct{ Path, Old, New string }
+
+// PlanFlags returns nil if want is nil, or the file has just those.
+func PlanFlags(h *system.Host, path string, want *string) (*FlagChange, error) {
+	if want == nil {
+		return nil, nil
+	}
+	have, err := Flags(h, path)
+	if err != nil || lacking(*want, have)+lacking(have, *want) == "" {
+		return nil, err
+	}
+	return &FlagChange{path, have, *want}, nil
+}
+
+// Apply makes the change.
+func (f *FlagChange) Apply(w system.Writer) error {
+	return ChangeFlags(w, f.Path, lacking(f.New, f.Old), lacking(f.Old, f.New))
+}
+
+// lacking returns the letters that others does not have. The file system
+// alone decides on "e", which says that a file uses extents.
+func lacking(letters, others string) string {
+	return strings.Map(func(letter rune) rune {
+		if strings.ContainsRune(others+"e", letter) {
+			return -1
+		}
+		return letter
+	}, letters)
+}
+
+// SetGeneration sets the number that chattr calls a file's version.
+func SetGeneration(_ system.Writer, path string, number int) error {
+	const setVersion = 0x40087602 // FS_IOC_SETVERSION
+	return openedFor(unix.O_RDONLY, "set the version of", path, func(fd int) error { return unix.IoctlSetPointerInt(fd, setVersion, number) })
+}
+
 // Label returns a file's SELinux context, or "" if it has none.
 func Label(h *system.Host, path string) (string, error) {
 	disk, _ := foresee(h.Forecast, path, true)

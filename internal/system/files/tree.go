@@ -72,12 +72,7 @@ func (p *place) removeAll(h *system.Host) error {
 // Rename moves a file, a symlink or a folder, also to another file system. It
 // replaces a file at to.
 func Rename(w system.Writer, from, to string) error {
-	err := at("move", from, false, func(source *place) error {
-		return at("create", to, false, func(p *place) error {
-			flushLater(w.Host(), p, 0)
-			return unix.Renameat(source.folder, source.name, p.folder, p.name)
-		})
-	})
+	err := RenameAtOnce(w, from, to)
 	if !errors.Is(err, unix.EXDEV) {
 		return err
 	}
@@ -86,6 +81,16 @@ func Rename(w system.Writer, from, to string) error {
 	}
 	unix.Sync() // The copy must be on disk before the original goes.
 	return RemoveAll(w, from)
+}
+
+// RenameAtOnce is Rename, but fails where that would copy.
+func RenameAtOnce(w system.Writer, from, to string) error {
+	return at("move", from, false, func(source *place) error {
+		return at("create", to, false, func(p *place) error {
+			flushLater(w.Host(), p, 0)
+			return unix.Renameat(source.folder, source.name, p.folder, p.name)
+		})
+	})
 }
 
 // Within reports whether path is folder or lies under it. Both must be clean.

@@ -2,10 +2,12 @@ package git
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"pinch/internal/system"
+	"pinch/internal/system/process"
 	"pinch/internal/system/program"
 )
 
@@ -70,6 +72,17 @@ func (r Repo) Unset(w system.Writer, key, valuePattern string, all bool) error {
 	if all {
 		how = "--unset-all"
 	}
-	_, err := r.Run(w, slices.Concat([]string{"config", r.scope(), how, "--", key}, program.When(valuePattern != "", valuePattern))...)
-	return err
+	defer w.Changed()
+	result, err := r.execute(w.Host(), slices.Concat([]string{"config", r.scope(), how, "--", key}, program.When(valuePattern != "", valuePattern)))
+	const notExactlyOne = 5
+	switch {
+	case err != nil || result.Code != notExactlyOne:
+		_, err = process.Output(result, err)
+		return err
+	case result.Stderr != "":
+		return fmt.Errorf("Multiple values exist for key '%s': set 'all' to remove them", key)
+	case valuePattern != "":
+		return fmt.Errorf("Key '%s' has no value that matches '%s'", key, valuePattern)
+	}
+	return fmt.Errorf("Key '%s' does not exist", key)
 }

@@ -10,14 +10,15 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/process"
 	"pinch/internal/system/program"
+	"pinch/internal/textedit"
 	"pinch/internal/value"
 )
 
 // As holds the arguments that say who runs git. Embed it.
 type As struct {
-	User string           `arg:"user=None" doc:"Who runs git."`
-	_    call.Ignored     `arg:"password=None"`
-	_    call.Unsupported `arg:"output_encoding=None"`
+	User     string       `arg:"user=None" doc:"Who runs git."`
+	_        call.Ignored `arg:"password=None"`
+	Encoding string       `arg:"output_encoding=None" doc:"The encoding of what git prints, if not UTF-8."`
 }
 
 // Layout holds the arguments that shape a new repository. Embed it.
@@ -39,13 +40,14 @@ func (l Layout) Options() []string {
 // Repo is a folder in which git runs. With no Dir it runs outside any repository.
 type Repo struct {
 	Dir, User string
+	encoding  string
 	env       []string
 	// identities are the paths of SSH keys, and keys the texts of those that have none.
 	identities, keys []string
 }
 
 // At returns the repository in a folder, which need not exist.
-func (a As) At(dir string) Repo { return Repo{Dir: dir, User: a.User} }
+func (a As) At(dir string) Repo { return Repo{Dir: dir, User: a.User, encoding: a.Encoding} }
 
 // Redact hides the credentials in an address.
 func Redact(address string) string {
@@ -70,6 +72,9 @@ func (r Repo) execute(h *system.Host, args []string) (result process.Result, err
 		result, err = client.Query(h, args...)
 		return err
 	})
+	if err == nil && r.encoding != "" {
+		result.Stdout, err = textedit.Decode(result.Stdout, r.encoding)
+	}
 	return result, err
 }
 
@@ -88,6 +93,14 @@ func (r Repo) Run(w system.Writer, args ...string) (string, error) {
 	defer w.Changed()
 	said, err := process.Output(r.execute(w.Host(), args))
 	return strings.TrimRight(said, "\n"), err
+}
+
+// Tell is Run for a command that reports on standard error too.
+func (r Repo) Tell(w system.Writer, args ...string) (string, error) {
+	defer w.Changed()
+	result, err := r.execute(w.Host(), args)
+	said, err := process.Output(result, err)
+	return strings.TrimRight(result.Stderr+said, "\n"), err
 }
 
 // Short abbreviates the ID of a commit.

@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ func (refs Refs) Find(rev string) (Revision, error) {
 	case len(rev) >= 4 && strings.Trim(strings.ToLower(rev), "0123456789abcdef") == "":
 		return Revision{Commit: strings.ToLower(rev)}, nil
 	}
-	return Revision{}, system.Missing("the remote repository has no branch or tag %q", rev)
+	return Revision{}, fmt.Errorf("the remote repository has no branch or tag %q", rev)
 }
 
 // Lacking returns the names under a prefix, such as "refs/tags/", that refs has and other does not.

@@ -60,16 +60,32 @@ func (f *File) split(line string) (key, text string, ok bool) {
 	return strings.TrimSpace(key), strings.TrimSpace(text), ok && key != ""
 }
 
+// headingOf returns the section that a line starts, or "". A comment may follow it.
+func headingOf(line string) string {
+	inside, ok := strings.CutPrefix(line, "[")
+	if !ok {
+		return ""
+	}
+	name, rest, closed := strings.Cut(inside, "]")
+	if rest = strings.TrimSpace(rest); closed && (strings.HasPrefix(rest, "#") || strings.HasPrefix(rest, ";")) {
+		return name
+	}
+	if name, closed = strings.CutSuffix(inside, "]"); closed {
+		return name
+	}
+	return ""
+}
+
 func (f *File) entries() (all []entry) {
 	section := ""
 	for i, line := range f.Lines() {
 		bare, last := strings.TrimSpace(line), len(all)-1
 		e := entry{section: section, start: i, stop: i + 1}
-		switch {
+		switch name := headingOf(bare); {
 		case bare == "":
 			continue
-		case len(bare) > 2 && bare[0] == '[' && bare[len(bare)-1] == ']':
-			section = bare[1 : len(bare)-1]
+		case name != "":
+			section = name
 			e.kind, e.section = heading, section
 		case bare[0] == '#' || bare[0] == ';':
 			e.key, _, _ = f.split(strings.TrimLeft(line, "#"))

@@ -32,7 +32,7 @@ func (f *File) update(section string, wanted *value.Dict) (*value.Dict, error) {
 		case isSection:
 			change, err = f.updateSection(key, options)
 		default:
-			change = f.set(section, key, value.Str(v))
+			change, err = f.set(section, key, value.Str(v))
 		}
 		if err != nil {
 			return nil, err
@@ -56,10 +56,10 @@ func (f *File) updateSection(section string, options *value.Dict) (*value.Dict, 
 	return BeforeAfter(nil, f.Data().Dict(section)), err
 }
 
-func (f *File) set(section, key, text string) *value.Dict {
+func (f *File) set(section, key, text string) (*value.Dict, error) {
 	before := f.Option(section, key)
-	if before != nil && value.Str(before) == strings.TrimSpace(text) {
-		return nil
+	if before != nil && sameValue(value.Str(before), text) {
+		return nil, nil
 	}
 	start, stop, indent := f.place(section, key)
 	separator := strings.TrimSpace(f.separator)
@@ -68,8 +68,29 @@ func (f *File) set(section, key, text string) *value.Dict {
 	} else if !f.NoSpaces {
 		separator = " " + separator + " "
 	}
-	f.Replace(start, stop, strings.Split(indent+key+separator+strings.TrimRight(text, "\n"), "\n")...)
-	return BeforeAfter(before, value.String(text))
+	lines := strings.Split(indent+key+separator+strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n")
+	for i, line := range lines[1:] {
+		if line != "" && len(textedit.Indent(line)) <= len(indent) { // Else it would not belong to the value.
+			lines[i+1] = indent + "\t" + line
+		}
+	}
+	if f.Replace(start, stop, lines...); len(lines) > 1 && !sameValue(value.Str(value.OrNone(f.Option(section, key))), text) {
+		return nil, fmt.Errorf("a line in the value of %s would read as a comment or a section", key)
+	}
+	return BeforeAfter(before, value.String(text)), nil
+}
+
+// sameValue overlooks the indentation and the empty lines, which are layout.
+func sameValue(a, b string) bool {
+	content := func(text string) (lines []string) {
+		for line := range strings.Lines(text) {
+			if line = strings.TrimSpace(line); line != "" {
+				lines = append(lines, line)
+			}
+		}
+		return lines
+	}
+	return slices.Equal(content(a), content(b))
 }
 
 // place finds the lines that an option takes: its own, else those of the same
