@@ -37,7 +37,7 @@ type retryPolicy struct {
 // withRetries also reports whether a guard such as "unless" skipped the state.
 func (i invocation) withRetries() (result state.Result, guarded bool) {
 	written := i.chunk.Args.Get("retry")
-	if written == nil || written == value.Value(value.False) {
+	if _, disabled := i.refusal(); disabled || written == nil || written == value.Value(value.False) {
 		return i.once()
 	}
 	options, _ := written.(*value.Dict)
@@ -73,6 +73,9 @@ func (i invocation) once() (result state.Result, guarded bool) {
 			result = state.Fail("internal error in %s; please report it: %v\n%s", i.chunk.FullFunction(), bug, debug.Stack())
 		}
 	}()
+	if refusal, disabled := i.refusal(); disabled {
+		return refusal, false
+	}
 	if i.log.Enabled(diag.LevelInfo) {
 		i.log.Infof("Executing state %s for [%s]", i.chunk.FullFunction(), i.chunk.shownName())
 	}
@@ -102,6 +105,9 @@ func (i invocation) call() (result state.Result, guarded bool, err error) {
 	}
 	if comment, skip, err := i.guards(); skip || err != nil {
 		return state.Result{Comment: comment}, skip, err
+	}
+	if i.c.Mocked {
+		return state.Done("Not called, mocked"), false, nil
 	}
 	target := function.Func
 	if i.reacting {

@@ -25,6 +25,8 @@ type runner struct {
 	numbers, finished atomic.Int64
 	aggregation       aggregation
 	lookout           lookout
+	// disabled has globs of the state functions that may not run.
+	disabled []string
 
 	background sync.WaitGroup
 	slots      chan struct{} // nil if any number of states may run at once
@@ -74,7 +76,7 @@ func (p *Plan) IDs() []string {
 }
 
 func (p *Plan) newRunner() *runner {
-	r := &runner{Plan: p, report: make(Report, 0, len(p.steps))}
+	r := &runner{Plan: p, report: make(Report, 0, len(p.steps)), disabled: value.Strings(p.c.Grains.Get(DisabledGrain))}
 	for _, n := range p.steps {
 		if !n.isProbe() {
 			r.public = append(r.public, &n.chunk.Chunk)

@@ -86,6 +86,15 @@ func shebang(text string) (pipeline string, ok bool) {
 	return strings.TrimSpace(first), true
 }
 
+// lateShebang returns a pipeline that decrypts, and that only empty lines or "---" keep
+// from counting. The ciphertext would pass for the secret.
+func lateShebang(text string) string {
+	if pipeline, _ := shebang(strings.TrimLeft(text, "- \t\r\n")); strings.Contains(pipeline, "gpg") || strings.Contains(pipeline, "|age") {
+		return pipeline
+	}
+	return ""
+}
+
 // steps splits a pipeline, and reads an old name such as yaml_jinja as jinja|yaml.
 func steps(pipeline string) []string {
 	if format, engine, ok := strings.Cut(pipeline, "_"); ok && slices.Contains([]string{"yaml", "yamlex", "json"}, format) {
@@ -119,8 +128,16 @@ type Draft struct {
 func (r *Renderer) Draft(scope *Scope, t *Template, pipeline string) (*Draft, error) {
 	if named, ok := shebang(t.Source.Text); ok {
 		pipeline = named
+	} else if late := lateShebang(t.Source.Text); late != "" {
+		scope.Log.Warnf("%s: '#!%s' has no effect, since it is not on the first line", t.Source.Name, late)
 	}
-	all := steps(pipeline)
+	all := slices.DeleteFunc(steps(pipeline), func(step string) bool {
+		name, _, _ := strings.Cut(strings.TrimSpace(step), " ")
+		return t.Skips != nil && t.Skips(name)
+	})
+	if len(all) == 0 {
+		return nil, diag.Errorf(t.Source.At(0), "none of the renderers '%s' is allowed here", strings.Join(steps(pipeline), "|"))
+	}
 	last := len(all) - 1
 	current, err := r.pipe(scope, t, product{text: t.Source}, all[:last])
 	name, _, _ := strings.Cut(strings.TrimSpace(all[last]), " ")

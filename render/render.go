@@ -82,6 +82,8 @@ type Template struct {
 	Vars *value.Dict
 	// OnRead, if set, hears the name of each of Vars that the template reads.
 	OnRead func(name string)
+	// Skips, if set, picks the renderers to leave out of its pipeline.
+	Skips func(renderer string) bool
 }
 
 // Document is rendered data that knows where its parts were written.

@@ -22,6 +22,7 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/trust"
 	"pinch/internal/value"
+	"pinch/render/secret"
 )
 
 func bundleFlags() []cli.Flag {
@@ -126,11 +127,7 @@ func readIdentities(paths []string) (identities []age.Identity, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the identity: %w", err)
 		}
-		var lines []string
-		for line := range strings.FieldsFuncSeq(source.Text, func(r rune) bool { return r == '\r' || r == '\n' }) {
-			lines = append(lines, strings.TrimSpace(line))
-		}
-		text := strings.Join(lines, "\n") + "\n"
+		text := secret.Tidy(source.Text)
 		more, err := age.ParseIdentities(strings.NewReader(text))
 		if err != nil {
 			identity, err := agessh.ParseIdentity([]byte(text))

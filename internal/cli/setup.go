@@ -129,6 +129,13 @@ func newContext(host *system.Host, settings *config.Config, secrets *mask.Secret
 		}
 		return newContext(new(*host), master, secrets, mount)
 	})
+	m.Reconfigure = func(path string) (*minion.Context, error) {
+		other, err := settings.With(path, host.Log)
+		if err != nil {
+			return nil, err
+		}
+		return newContext(new(*host), other, secrets, mount)
+	}
 	return c, start(c)
 }
 

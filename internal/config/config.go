@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pinch/internal/diag"
@@ -65,6 +66,20 @@ func Load(dir string, flags *value.Dict, log *diag.Log) (*Config, error) {
 		}
 	}
 	return c, c.finish(defaults(), flags, main, log)
+}
+
+// With returns the configuration with the options of one more file, which win over all.
+func (c *Config) With(path string, log *diag.Log) (*Config, error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, err
+	}
+	other := *c
+	other.Given, other.files = c.Given.DeepCopy(), slices.Clone(c.files)
+	options, err := other.read(path, "minion.d/*.conf", log, 0)
+	if err != nil {
+		return nil, err
+	}
+	return &other, other.finish(defaults(), c.flags.Clone().Update(options), path, log)
 }
 
 func open(named string) (*Config, error) {

@@ -21,14 +21,14 @@ import (
 )
 
 type fileTreeArgs struct {
-	Root        string           `arg:"root_dir" doc:"The folder that holds hosts/ID and nodegroups/NAME. A relative one lies in the pillar roots of pillarenv."`
-	FollowLinks bool             `arg:"follow_dir_links=False" doc:"Enter symlinks to folders."`
-	KeepNewline value.Value      `arg:"keep_newline=False" doc:"Keep each file's last newline: True, or globs of paths."`
-	Template    bool             `arg:"template=False" doc:"Render each file."`
-	Pipeline    string           `arg:"render_default=None" doc:"The renderers for that, unless a '#!' line names them."`
-	_           call.Ignored     `arg:"debug=False"`
-	_           call.Unsupported `arg:"renderer_blacklist=None"`
-	_           call.Unsupported `arg:"renderer_whitelist=None"`
+	Root        string       `arg:"root_dir" doc:"The folder that holds hosts/ID and nodegroups/NAME. A relative one lies in the pillar roots of pillarenv."`
+	FollowLinks bool         `arg:"follow_dir_links=False" doc:"Enter symlinks to folders."`
+	KeepNewline value.Value  `arg:"keep_newline=False" doc:"Keep each file's last newline: True, or globs of paths."`
+	Template    bool         `arg:"template=False" doc:"Render each file."`
+	Pipeline    string       `arg:"render_default=None" doc:"The renderers for that, unless a '#!' line names them."`
+	_           call.Ignored `arg:"debug=False"`
+	Barred      []string     `arg:"renderer_blacklist=None" doc:"Renderers to skip."`
+	Allowed     []string     `arg:"renderer_whitelist=None" doc:"Skip all renderers but these."`
 }
 
 // fileTree makes a key of each folder and file, with the file's content as its value.
@@ -95,7 +95,11 @@ func (a *fileTreeArgs) content(c *minion.Context, file *fileserver.File) (value.
 		return glob.Match(pattern, file.Path) || glob.Match(pattern, "./"+file.Path)
 	}
 	if a.KeepNewline != value.Value(value.True) && !slices.ContainsFunc(value.Strings(a.KeepNewline), keeps) {
-		text = strings.TrimSuffix(text, "\n")
+		if line, ended := strings.CutSuffix(text, "\r\n"); ended && utf8.ValidString(text) {
+			text = line
+		} else {
+			text = strings.TrimSuffix(text, "\n")
+		}
 	}
 	switch {
 	case err != nil || !utf8.ValidString(text):
@@ -103,9 +107,17 @@ func (a *fileTreeArgs) content(c *minion.Context, file *fileserver.File) (value.
 	case !a.Template:
 		return value.String(text), nil
 	}
-	document, err := c.RenderData(a.Pipeline, &render.Template{Source: &diag.Source{Name: file.Name(), Text: text}})
+	source, err := diag.Decode(file.Name(), []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	document, err := c.RenderData(a.Pipeline, &render.Template{Source: source, Skips: a.skips})
 	if err != nil {
 		return nil, err
 	}
 	return document.Value, nil
+}
+
+func (a *fileTreeArgs) skips(renderer string) bool {
+	return slices.Contains(a.Barred, renderer) || len(a.Allowed) > 0 && !slices.Contains(a.Allowed, renderer)
 }

@@ -48,6 +48,8 @@ type Minion struct {
 	CompilePillar func(c *Context, under, override *value.Dict) (*value.Dict, error)
 	// Master returns this host as the control node of a fleet, with the configuration in "master".
 	Master func() (*Context, error)
+	// Reconfigure returns this host with the options of one more file.
+	Reconfigure func(path string) (*Context, error)
 	// Grains changes in place, on a reload or by grains.set.
 	Grains *value.Dict
 }
@@ -69,6 +71,8 @@ type Context struct {
 	Direct bool
 	// Early is set while the grains or the pillar are being put together.
 	Early bool
+	// Mocked makes a run call no state function.
+	Mocked bool
 	// OnTrial makes all that has an effect fail with ErrOnTrial.
 	OnTrial bool
 

@@ -133,3 +133,22 @@ func (s *comparison) save(c *minion.Context) error {
 	}
 	return source.Store(c, s.path, files.Text(string(data)+"\n"))
 }
+
+// Names lists the modules of each folder, as of the last sync.
+func Names(c *minion.Context) (*value.Dict, error) {
+	last, err := compare(c, nil, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	all := value.NewDict()
+	for _, folder := range slices.Sorted(maps.Keys(last.Digests)) {
+		var names []string
+		for file := range last.Digests[folder] {
+			names = append(names, strings.TrimSuffix(path.Base(file), ".py"))
+		}
+		if slices.Sort(names); len(names) > 0 {
+			all.Set(folder, value.StringList(slices.Compact(names)...))
+		}
+	}
+	return all, nil
+}

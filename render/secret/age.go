@@ -15,7 +15,7 @@ func Age(place string) *Keys {
 	load := sync.OnceValues(func() (identities []age.Identity, err error) {
 		contents, err := keyFiles(place)
 		for _, content := range contents {
-			found, _ := age.ParseIdentities(strings.NewReader(strings.TrimPrefix(content, "\ufeff"))) // A folder may hold other files too.
+			found, _ := age.ParseIdentities(strings.NewReader(Tidy(content))) // A folder may hold other files too.
 			identities = append(identities, found...)
 		}
 		if err == nil && len(identities) == 0 {
@@ -30,4 +30,13 @@ func Age(place string) *Keys {
 		}
 		return age.Decrypt(armor.NewReader(strings.NewReader(message)), identities...)
 	}}
+}
+
+// Tidy gives a key that was pasted, or saved on another system, the lines that its parser demands.
+func Tidy(key string) string {
+	var lines []string
+	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(key, "\ufeff"), func(r rune) bool { return r == '\r' || r == '\n' }) {
+		lines = append(lines, strings.TrimSpace(line))
+	}
+	return strings.Join(lines, "\n") + "\n"
 }

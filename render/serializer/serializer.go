@@ -4,7 +4,6 @@ package serializer
 
 import (
 	"fmt"
-	"strings"
 
 	"pinch/internal/call"
 	"pinch/internal/diag"
@@ -68,40 +67,6 @@ func withOptions[In, Options, Out any](format string, in In, options *value.Dict
 
 func plain(load func(*diag.Source) (value.Value, error)) func(*diag.Source, *call.NoArgs) (value.Value, error) {
 	return func(source *diag.Source, _ *call.NoArgs) (value.Value, error) { return load(source) }
-}
-
-type yamlOptions struct {
-	Flow          yaml.Flow        `arg:"default_flow_style=None"`
-	Style         string           `arg:"default_style=None"`
-	Indent        int              `arg:"indent=None"`
-	Width         float64          `arg:"width=None"`
-	AllowUnicode  bool             `arg:"allow_unicode=False"`
-	SortKeys      bool             `arg:"sort_keys=True"`
-	ExplicitStart bool             `arg:"explicit_start=False"`
-	ExplicitEnd   bool             `arg:"explicit_end=False"`
-	LineBreak     string           `arg:"line_break=None"`
-	_             call.Ignored     `arg:"encoding=None"`
-	_             call.Unsupported `arg:"canonical=False"`
-	_             call.Unsupported `arg:"version=None"`
-	_             call.Unsupported `arg:"tags=None"`
-}
-
-func dumpYAML(v value.Value, o *yamlOptions) (string, error) {
-	options := yaml.DumpOptions{
-		Flow: o.Flow, Indent: o.Indent, Width: int(min(o.Width, 1<<30)), ASCII: !o.AllowUnicode,
-		KeepOrder: !o.SortKeys, SortOrdered: o.SortKeys, ExplicitStart: o.ExplicitStart, ExplicitEnd: o.ExplicitEnd,
-	}
-	if len(o.Style) == 1 && strings.Contains(`'"|>`, o.Style) {
-		options.Style = o.Style[0]
-	}
-	text, err := yaml.Dump(v, options)
-	if o.LineBreak == "\r\n" || o.LineBreak == "\r" {
-		text = strings.ReplaceAll(text, "\n", o.LineBreak)
-	}
-	if body, ok := strings.CutSuffix(text, "\n...\n"); ok {
-		return body, err
-	}
-	return strings.TrimSuffix(text, "\n"), err
 }
 
 type jsonOptions struct {

@@ -19,6 +19,9 @@ import (
 
 func loadTOML(source *diag.Source) (value.Value, error) {
 	var data any
+	if strings.Contains(source.Text, "\r") { // The library would keep it in a text of several lines.
+		source = &diag.Source{Name: source.Name, Text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source.Text)}
+	}
 	meta, err := toml.Decode(source.Text, &data)
 	if fault, ok := errors.AsType[toml.ParseError](err); ok {
 		return nil, diag.Errorf(source.At(fault.Position.Start), "TOML: %s", fault.Message)

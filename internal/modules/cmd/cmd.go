@@ -43,6 +43,8 @@ func Functions() []*minion.Function {
 		call.Declare("cmd.script_retcode", "Gets a script and runs it. Returns its exit code.", view(retcode).script),
 		call.Declare("cmd.exec_code", "Runs a text with an interpreter, and returns its standard output.", view(stdout).code),
 		call.Declare("cmd.exec_code_all", "Runs a text with an interpreter. Returns what `cmd.run_all` does.", view(all).code),
+		call.Declare("cmd.powershell", "Runs PowerShell, and returns its result as data.", powershell),
+		call.Declare("cmd.powershell_all", "Runs PowerShell. Returns what `cmd.run_all` does, with the data as `result` in place of `stdout`.", powershellAll),
 		call.Declare("cmd.which", "Returns the path of a program, or None.", which),
 		call.Declare("cmd.which_bin", "Returns the path of the first of some programs that exists, or None.", whichBin),
 		call.Declare("cmd.has_exec", "Reports whether a program exists.", hasExec),

@@ -23,6 +23,7 @@ func Functions() []*minion.Function {
 		call.Declare("config.get", "Returns the value at a path, from the configuration, else the grains, else the pillar.", get),
 		call.Declare("config.option", "Returns a top-level setting, from the configuration, else the grains, else the pillar.", option),
 		call.Declare("config.merge", "Returns a top-level setting, with the pillar's merged under the configuration's.", merge),
+		call.Declare("config.gather_bootstrap_script", "Copies Salt's bootstrap script into `cloud.deploy.d` beside the configuration, and returns its path.", gatherBootstrap),
 		call.Declare("config.items", "Returns the configuration.", items),
 		call.Declare("config.dot_vals", "Returns the options whose names start with a prefix and a dot.", dotVals),
 		call.Declare("config.backup_mode", "Returns backup, or else the option backup_mode.", backupMode),

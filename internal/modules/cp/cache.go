@@ -2,12 +2,14 @@ package cp
 
 import (
 	"cmp"
+	"path"
+	"slices"
 	"strings"
 
 	"pinch/fileserver"
-	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/source"
+	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/textedit"
 	"pinch/internal/value"
@@ -55,7 +57,7 @@ func cacheFiles(c *minion.Context, a *struct {
 
 type cacheDirArgs struct {
 	sourceArgs
-	_       call.Unsupported    `arg:"include_empty=False"`
+	Empty   bool                `arg:"include_empty=False" doc:"Also create and list the empty folders."`
 	Include textedit.PathFilter `arg:"include_pat=None" doc:"Only these paths: globs, or regular expressions after 'E@'."`
 	Exclude textedit.PathFilter `arg:"exclude_pat=None" doc:"Not these paths."`
 }
@@ -71,7 +73,27 @@ func cacheDir(c *minion.Context, a *cacheDirArgs) (value.Value, error) {
 		path, err = source.Served("salt://"+e.Path+"?saltenv="+e.Env, &e.File).Cache(c)
 		cached.Append(value.String(path))
 	}
-	return cached, cmp.Or(err, a.Include.Err, a.Exclude.Err)
+	if err = cmp.Or(err, a.Include.Err, a.Exclude.Err); err != nil || !a.Empty {
+		return cached, err
+	}
+	return c.Answer(func(w system.Writer) error {
+		for _, e := range emptyFolders(entries) {
+			folder := source.InCache(c, "files", e.Env, e.Path)
+			if err := source.MakeCacheDirs(c, w, folder); err != nil {
+				return err
+			}
+			cached.Append(value.String(folder))
+		}
+		return nil
+	}, cached)
+}
+
+func emptyFolders(entries []*fileserver.Entry) []*fileserver.Entry {
+	filled := map[string]bool{}
+	for _, e := range entries {
+		filled[path.Dir(e.Path)] = true
+	}
+	return slices.DeleteFunc(entries, func(e *fileserver.Entry) bool { return !e.IsDir() || filled[e.Path] })
 }
 
 func cacheMaster(c *minion.Context, a *envArgs) (value.Value, error) {

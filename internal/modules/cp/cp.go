@@ -21,10 +21,12 @@ import (
 
 // Functions declares the cp functions.
 func Functions() []*minion.Function {
+	cached := call.Declare("cp.cache_file", "Copies a source into the cache and returns its path there, or False.", cacheFile)
+	hashed := call.Declare("cp.hash_file", "Returns the hash of a source.", hashFile)
 	return []*minion.Function{
+		cached, cached.Alias("cp.cache_file_ssh"), hashed, hashed.Alias("cp.hash_file_ssh"),
 		call.Declare("cp.cache_dest", "Returns where the cache would keep a source.", cacheDest),
 		call.Declare("cp.cache_dir", "Copies a folder of the fileserver into the cache, and returns the paths.", cacheDir),
-		call.Declare("cp.cache_file", "Copies a source into the cache and returns its path there, or False.", cacheFile),
 		call.Declare("cp.cache_files", "Copies several sources into the cache.", cacheFiles),
 		call.Declare("cp.cache_local_file", "Copies a file of this host into the cache.", cacheLocalFile),
 		call.Declare("cp.cache_master", "Copies a whole environment into the cache.", cacheMaster),
@@ -34,7 +36,6 @@ func Functions() []*minion.Function {
 		call.Declare("cp.get_file_str", "Returns what a source holds, or False.", getFileStr),
 		call.Declare("cp.get_template", "Renders a source into a file, and returns its path, or ''.", getTemplate),
 		call.Declare("cp.get_url", "Copies any source and returns the copy's path, or False.", getURL),
-		call.Declare("cp.hash_file", "Returns the hash of a source.", hashFile),
 		call.Declare("cp.is_cached", "Returns a source's path in the cache, or ''.", isCached),
 		lister("cp.list_master", "files", (*fileserver.Entry).IsFile),
 		lister("cp.list_master_dirs", "folders", (*fileserver.Entry).IsDir),
@@ -43,6 +44,8 @@ func Functions() []*minion.Function {
 		call.Declare("cp.list_states", "Lists the SLS names of an environment.", listStates),
 		call.Declare("cp.push", "Returns False for a file that is not there, and else fails: there is no master to take it.", push),
 		call.Declare("cp.push_dir", "Is `cp.push`, for a folder.", push),
+		call.Declare("cp.recv", "Writes texts to files, and says of each whether that worked.", receive),
+		call.Declare("cp.recv_chunked", "Writes a piece of a file, or creates a folder.", receiveChunk),
 		call.Declare("cp.stat_file", "Returns the mode of a source.", statFile),
 	}
 }

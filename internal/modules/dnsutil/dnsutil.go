@@ -14,7 +14,6 @@ import (
 	"pinch/internal/modules/dig"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
-	"pinch/internal/system/network"
 	"pinch/internal/value"
 )
 
@@ -22,6 +21,8 @@ import (
 func Functions() []*minion.Function {
 	return append(dig.Under("dnsutil"),
 		call.Declare("dnsutil.parse_hosts", "Returns the names of each address in a hosts file.", parseHosts),
+		call.Declare("dnsutil.hosts_append", "Adds a line to a hosts file, with the names that an address lacks.", appendHosts),
+		call.Declare("dnsutil.hosts_remove", "Takes names out of a hosts file.", removeHosts),
 		call.Declare("dnsutil.serial", "Returns a zone's serial number, which a grain keeps.", serial),
 		call.Declare("dnsutil.parse_zone", "Returns the settings and the records of a zone file.", parseZone),
 		call.Declare("dnsutil.check_ip", "Reports whether a text is an IP address or network.", func(_ *minion.Context, a *addressArgs) (value.Value, error) {
@@ -42,20 +43,6 @@ func textOf(c *minion.Context, path, text string) (string, error) {
 	}
 	data, err := files.ReadFile(c.Host, path)
 	return strings.TrimPrefix(string(data), "\ufeff"), err
-}
-
-type hostsArgs struct {
-	Path string `arg:"hostsfile=/etc/hosts" doc:"The file."`
-	Text string `arg:"hosts=None" doc:"Its text, in place of a file."`
-}
-
-func parseHosts(c *minion.Context, a *hostsArgs) (value.Value, error) {
-	text, err := textOf(c, a.Path, a.Text)
-	names := value.NewDict()
-	for _, entry := range network.ParseHosts(text) {
-		names.Set(entry.Address, value.StringList(append(value.Strings(names.Get(entry.Address)), entry.Names...)...))
-	}
-	return names, err
 }
 
 type serialArgs struct {

@@ -2,6 +2,7 @@ package network
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net"
 	"regexp"
@@ -30,7 +31,8 @@ func probes() []*minion.Function {
 			return hops(output), err
 		}),
 		call.Declare("network.ping", "Performs an ICMP ping to a host, with the program `ping`.", ping),
-		call.Declare("network.connect", "Tries a TCP connection to a port.", connect),
+		call.Declare("network.connect", "Tries a connection to a port.", connect),
+		call.Declare("network.get_bufsize", "Returns the sizes of an interface's rings, or nothing without the program `ethtool`.", bufferSizes),
 		call.Declare("network.get_route", "Returns the gateway, the interface and the source address for a destination.", getRoute),
 	}
 }
@@ -50,7 +52,8 @@ func (a *hostArgs) ask(c *minion.Context, p program.Program) (string, error) {
 func hops(output string) *value.List {
 	all := value.NewList()
 	for _, line := range regexp.MustCompile(`(?m)^ *(\d+) [ *]*(?:(\S+) \((\S+)\)(.*))?$`).FindAllStringSubmatch(output, -1) {
-		hop := value.NewDict().Set("count", value.String(line[1])).Set("hostname", value.String(cmp.Or(line[2], "*")))
+		count, _ := value.ParseInt(line[1], 10) // The pattern saw to that.
+		hop := value.NewDict().Set("count", count).Set("hostname", value.String(cmp.Or(line[2], "*")))
 		if all.Append(hop); line[3] != "" {
 			hop.Set("ip", value.String(line[3]))
 		}
@@ -90,23 +93,60 @@ func ping(c *minion.Context, a *pingArgs) (value.Value, error) {
 }
 
 type connectArgs struct {
-	Host    string           `arg:"host" doc:"The host."`
-	Port    string           `arg:"port" doc:"The port."`
-	Timeout float64          `arg:"timeout=5" doc:"Seconds to wait."`
-	Family  string           `arg:"family=None" doc:"ipv4 or ipv6."`
-	_       call.Unsupported `arg:"proto=tcp"`
+	Host     string  `arg:"host" doc:"The host."`
+	Port     string  `arg:"port" doc:"The port."`
+	Timeout  float64 `arg:"timeout=5" doc:"Seconds to wait."`
+	Family   string  `arg:"family=None" doc:"ipv4 or ipv6."`
+	Protocol string  `arg:"proto=tcp" doc:"tcp, or udp, which counts only if an answer comes."`
 }
 
 func connect(c *minion.Context, a *connectArgs) (value.Value, error) {
-	dialer := net.Dialer{Timeout: time.Duration(a.Timeout * float64(time.Second))}
-	connection, failure := dialer.DialContext(c.Host.Context, "tcp"+strings.TrimPrefix(a.Family, "ipv"), net.JoinHostPort(a.Host, a.Port))
-	result := value.NewDict().Set("result", value.Bool(failure == nil))
-	if failure != nil {
-		return result.Set("comment", value.String(fmt.Sprintf("Unable to connect to %s on tcp port %s: %v", a.Host, a.Port, failure))), nil
+	if a.Protocol != "udp" {
+		a.Protocol = "tcp"
 	}
-	address, _, _ := net.SplitHostPort(connection.RemoteAddr().String())
-	comment := fmt.Sprintf("Successfully connected to %s (%s) on tcp port %s", a.Host, address, a.Port)
-	return result.Set("comment", value.String(comment)), connection.Close()
+	address, failure := a.reach(c.Host.Context)
+	comment := fmt.Sprintf("Successfully connected to %s (%s) on %s port %s", a.Host, address, a.Protocol, a.Port)
+	if failure != nil {
+		comment = fmt.Sprintf("Unable to connect to %s on %s port %s: %v", a.Host, a.Protocol, a.Port, failure)
+	}
+	return value.NewDict().Set("result", value.Bool(failure == nil)).Set("comment", value.String(comment)), nil
+}
+
+func (a *connectArgs) reach(ctx context.Context) (address string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(cmp.Or(a.Timeout, 5)*float64(time.Second)))
+	defer cancel()
+	connection, err := new(net.Dialer).DialContext(ctx, a.Protocol+strings.TrimPrefix(a.Family, "ipv"), net.JoinHostPort(a.Host, a.Port))
+	if err != nil {
+		return "", err
+	}
+	defer connection.Close()
+	if address, _, _ = net.SplitHostPort(connection.RemoteAddr().String()); a.Protocol == "tcp" {
+		return address, nil
+	}
+	context.AfterFunc(ctx, func() { _ = connection.SetDeadline(time.Now()) })
+	if _, err = connection.Write([]byte("pinch")); err == nil {
+		_, err = connection.Read(make([]byte, 1))
+	}
+	return address, err
+}
+
+func bufferSizes(c *minion.Context, a *interfaceArgs) (value.Value, error) {
+	ethtool, sizes := program.New("ethtool", "ethtool"), value.NewDict()
+	if err := program.Operands(a.Name); err != nil || ethtool.Check() != nil {
+		return sizes, err
+	}
+	ran, err := ethtool.Query(c.Host, "-g", a.Name)
+	maximums, current, _ := strings.Cut(ran.Stdout, "settings:\n")
+	for _, part := range [][2]string{{maximums, "-max"}, {current, ""}} {
+		for _, size := range regexp.MustCompile(`(?m)^(.+):[ \t]+(\d+)$`).FindAllStringSubmatch(part[0], -1) {
+			number, _ := value.ParseInt(size[2], 10) // The pattern saw to that.
+			sizes.Set(strings.ReplaceAll(strings.ToLower(size[1]), " ", "-")+part[1], number)
+		}
+	}
+	if sizes.Len() == 0 {
+		return sizes.Set("result", value.False).Set("comment", value.String(strings.TrimSpace(ran.Stderr+ran.Stdout))), err
+	}
+	return sizes.Set("result", value.True), err
 }
 
 type routeArgs struct {

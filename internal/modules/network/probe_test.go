@@ -12,8 +12,8 @@ func TestHopsReadsAnswersAndSilence(t *testing.T) {
  2  * * *
 10  * shop (10.0.1.9)  12.25 ms *
 `))
-	const want = "[{'count': '1', 'hostname': 'gate', 'ip': '10.0.0.1', 'ms1': 0.412, 'ms2': 0.5}, {'count': '2', 'hostname': '*'}, " +
-		"{'count': '10', 'hostname': 'shop', 'ip': '10.0.1.9', 'ms1': 12.25}]"
+	const want = "[{'count': 1, 'hostname': 'gate', 'ip': '10.0.0.1', 'ms1': 0.412, 'ms2': 0.5}, {'count': 2, 'hostname': '*'}, " +
+		"{'count': 10, 'hostname': 'shop', 'ip': '10.0.1.9', 'ms1': 12.25}]"
 	if got != want {
 		t.Errorf("got %s", got)
 	}

@@ -132,11 +132,14 @@ func hash(_ *minion.Context, a *hashArgs) (value.Value, error) {
 }
 
 type encodeArgs struct {
-	Text string           `arg:"value" doc:"The text."`
-	_    call.Unsupported `arg:"encoder=base64"`
+	Text    string `arg:"value" doc:"The text."`
+	Encoder string `arg:"encoder=base64" doc:"As in Salt, only base64 works."`
 }
 
 func encode(_ *minion.Context, a *encodeArgs) (value.Value, error) {
+	if a.Encoder != "base64" {
+		return nil, call.BadArgument("encoder", "the only encoder is base64, not '%s'", a.Encoder)
+	}
 	return filters.Apply("base64_encode", value.String(a.Text))
 }
 

@@ -4,6 +4,9 @@ package saltutil
 import (
 	"pinch/internal/call"
 	"pinch/internal/minion"
+	"pinch/internal/synced"
+	"pinch/internal/system"
+	"pinch/internal/system/files"
 	"pinch/internal/value"
 )
 
@@ -13,6 +16,10 @@ func Functions() []*minion.Function {
 	return append(syncFunctions(), pillar, pillar.Alias("saltutil.pillar_refresh"),
 		call.Declare("saltutil.refresh_grains", "Reads the grains again.", refreshGrains),
 		call.Declare("saltutil.refresh_modules", "Loads the tree's own modules again. Those of pinch look for their programs on each call.", refreshModules),
+		call.Declare("saltutil.clear_cache", "Removes every file in the cache, backups too.", clearCache),
+		call.Declare("saltutil.list_extmods", "Lists the tree's Python files of each kind, as of the last sync.", func(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
+			return synced.Names(c)
+		}),
 		call.Declare("saltutil.runner", "Calls a runner, with this host as the control node.", runner),
 		call.Declare("saltutil.running", "Describes the state run of another process, if there is one.", func(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
 			return running(c, &runningArgs{"*"})
@@ -52,4 +59,18 @@ func refreshGrains(c *minion.Context, a *grainsArgs) (value.Value, error) {
 		return value.True, err
 	}
 	return refreshPillar(c, nil)
+}
+
+func clearCache(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
+	var paths []string
+	err := files.Walk(c.Host, c.Config.CacheDir, func(e files.Entry, _ int) bool {
+		if e.Kind != files.Folder {
+			paths = append(paths, e.Path)
+		}
+		return true
+	})
+	if err != nil && !files.IsAbsent(err) {
+		return nil, err
+	}
+	return c.Attempt(func(w system.Writer) error { return files.RemoveEach(w, paths) })
 }

@@ -16,6 +16,7 @@ func Functions() []*minion.Function {
 	return []*minion.Function{
 		call.Declare("sdb.get", "Returns the value of `sdb://PROFILE/KEY`. A profile has the driver `env` or `yaml`.", get),
 		call.Declare("sdb.set", "Sets a variable through the `env` driver, unless it is set, and returns its value.", set),
+		call.Declare("sdb.delete", "Returns False for what is no such URI, and else fails: as in Salt, neither driver can delete.", remove),
 		call.Declare("sdb.get_or_set_hash", "Returns a value, and first sets a missing one to a random text.", getOrSet),
 	}
 }
@@ -69,4 +70,15 @@ func getOrSet(c *minion.Context, a *randomArgs) (value.Value, error) {
 		return nil, err
 	}
 	return set(c, &setArgs{a.URI, text})
+}
+
+func remove(c *minion.Context, a *struct {
+	URI value.Value `arg:"uri" doc:"The URI."`
+},
+) (value.Value, error) {
+	uri, err := sdb.Parse(c, a.URI)
+	if uri == nil {
+		return value.False, err
+	}
+	return nil, fmt.Errorf("the sdb driver '%s' cannot delete values", uri.Profile.Text("driver"))
 }

@@ -67,6 +67,10 @@ func (m module) sls(c *minion.Context, a *slsArgs) (value.Value, error) {
 	if len(a.Mods) == 0 {
 		return nil, call.BadArgument("mods", "state.sls needs the name of an SLS")
 	}
+	if refusals := disabledSLS(c, a.Mods); len(refusals) > 0 {
+		c.SetRetcode(CompileFailure)
+		return value.StringList(refusals...), nil
+	}
 	a.filterOutput(c)
 	return a.locked(c, func(run *minion.Context) (value.Value, error) {
 		high, err := compile(run, a.Mods)
@@ -78,6 +82,10 @@ func (m module) sls(c *minion.Context, a *slsArgs) (value.Value, error) {
 }
 
 func (m module) highstate(c *minion.Context, a *highstateArgs) (value.Value, error) {
+	if len(disabledSLS(c, []string{"highstate"})) > 0 {
+		c.SetRetcode(CompileFailure)
+		return value.StringList("Salt highstate run is disabled. To re-enable, run state.enable highstate"), nil
+	}
 	a.filterOutput(c)
 	return a.locked(c, func(run *minion.Context) (value.Value, error) {
 		refs, err := converge.Top(run)

@@ -62,6 +62,7 @@ func (m module) showing() []*minion.Function {
 		call.Declare("state.graph", "Returns the requisites of SLS files, in Graphviz's DOT language.", graph.ofSLS),
 		call.Declare("state.graph_highstate", "Returns the requisites of the top file's SLS files, in DOT.", graph.ofTop),
 		call.Declare("state.show_top", "Returns the SLS names that the top files assign to this host, by environment.", showTop),
+		call.Declare("state.show_state_usage", "Says which SLS files of each environment the top files assign to this host, and which not.", showUsage),
 		call.Declare("state.sls_exists", "Reports whether SLS files exist and render.", func(c *minion.Context, a *showArgs) (value.Value, error) {
 			shown, err := high.ofSLS(c, a)
 			_, rendered := shown.(*value.Dict)
@@ -89,6 +90,33 @@ func showTop(c *minion.Context, s *settings) (value.Value, error) {
 			byEnv.Set(ref.Env, value.NewList(append(value.Items(byEnv.Get(ref.Env)), value.String(ref.SLS))...))
 		}
 		return byEnv, err
+	})
+}
+
+func showUsage(c *minion.Context, s *settings) (value.Value, error) {
+	return s.within(c, func(run *minion.Context) (value.Value, error) {
+		refs, err := converge.Top(run)
+		if err != nil {
+			return nil, err
+		}
+		usage := value.NewDict()
+		for _, env := range run.Files.Envs() {
+			names, err := run.Files.SLSNames(env, ".")
+			if err != nil {
+				return nil, err
+			}
+			used, unused := value.NewList(), value.NewList()
+			for _, name := range names {
+				if slices.ContainsFunc(refs, func(ref converge.Ref) bool { return ref.Env == env && ref.SLS == name }) {
+					used.Append(value.String(name))
+				} else {
+					unused.Append(value.String(name))
+				}
+			}
+			usage.Set(env, value.NewDict().Set("used", used).Set("unused", unused).Set("count_all", value.Int(len(names))).
+				Set("count_used", value.Int(used.Len())).Set("count_unused", value.Int(unused.Len())))
+		}
+		return usage, nil
 	})
 }
 

@@ -29,7 +29,7 @@ type module struct{ states *converge.Registry }
 func Functions(states *converge.Registry) func() []*minion.Function {
 	return func() []*minion.Function {
 		m := module{states}
-		return slices.Concat(m.running(), m.showing(), m.orchestrating())
+		return slices.Concat(m.running(), m.showing(), m.orchestrating(), upkeep())
 	}
 }
 
@@ -44,20 +44,21 @@ func ReportsARun(function string) bool {
 // settings are the arguments of every function here. None takes others: a
 // misspelled "test" must not turn a dry run into a real one.
 type settings struct {
-	Test       value.Value      `arg:"test=None" doc:"Predict the changes and make none."`
-	Queue      value.Value      `arg:"queue=None" doc:"Wait for another run to end, instead of failing."`
-	Concurrent bool             `arg:"concurrent=False" doc:"Run beside another run."`
-	Saltenv    string           `arg:"saltenv=None" doc:"The environment."`
-	Pillarenv  value.Value      `arg:"pillarenv=None" doc:"The one pillar environment to read."`
-	Pillar     *value.Dict      `arg:"pillar=None" doc:"Data to merge over the pillar."`
-	PillarEnc  string           `arg:"pillar_enc=None" doc:"The renderer, gpg or age, that decrypts the values of pillar."`
-	_          call.Unsupported `arg:"localconfig=None"`
-	_          call.Unsupported `arg:"mock=False"`
-	_          call.Unsupported `arg:"cache=None"`
-	_          call.Unsupported `arg:"force=False"`
-	_          call.Ignored     `arg:"sync_mods=None"`
-	_          call.Ignored     `arg:"state_events=None"`
-	_          call.Ignored     `arg:"env=None"`
+	Test       value.Value  `arg:"test=None" doc:"Predict the changes and make none."`
+	Queue      value.Value  `arg:"queue=None" doc:"Wait for another run to end, instead of failing."`
+	Concurrent bool         `arg:"concurrent=False" doc:"Run beside another run."`
+	Saltenv    string       `arg:"saltenv=None" doc:"The environment."`
+	Pillarenv  value.Value  `arg:"pillarenv=None" doc:"The one pillar environment to read."`
+	Pillar     *value.Dict  `arg:"pillar=None" doc:"Data to merge over the pillar."`
+	PillarEnc  string       `arg:"pillar_enc=None" doc:"The renderer, gpg or age, that decrypts the values of pillar."`
+	Config     string       `arg:"localconfig=None" doc:"A file of options that win over the configuration, for this call."`
+	Mock       bool         `arg:"mock=False" doc:"Call no state function, and report each as a success."`
+	_          call.Ignored `arg:"cache=None"`
+	_          call.Ignored `arg:"cache_name='highstate'"`
+	_          call.Ignored `arg:"force=False"`
+	_          call.Ignored `arg:"sync_mods=None"`
+	_          call.Ignored `arg:"state_events=None"`
+	_          call.Ignored `arg:"env=None"`
 }
 
 // enter returns the context in which the tree renders and runs.
@@ -66,7 +67,14 @@ func (s *settings) enter(c *minion.Context) (*minion.Context, error) {
 		// Salt makes a dry run of it, and a build then passes with nothing applied.
 		return nil, call.BadArgument("test", "test must be True or False, not '%s'", word)
 	}
+	if s.Config != "" {
+		var err error
+		if c, err = c.WithConfig(s.Config); err != nil {
+			return nil, err
+		}
+	}
 	run := *c
+	run.Mocked = c.Mocked || s.Mock
 	run.Opts, run.Direct = c.Opts.Clone(), false
 	if s.Saltenv != "" {
 		if value.Truth(c.Opts.Get("lock_saltenv")) && s.Saltenv != c.Opts.Text("saltenv") {

@@ -2,6 +2,7 @@ package test
 
 import (
 	"cmp"
+	"runtime/debug"
 	"slices"
 
 	"pinch/internal/call"
@@ -21,6 +22,7 @@ func introspection() []*minion.Function {
 		reading("conf_test", "Returns the setting `test.foo`.", func(c *minion.Context) value.Value {
 			return value.String(cmp.Or(c.Setting("test.foo", ""), "unconfigured"))
 		}),
+		reading("stack", "Returns the stack of pinch's own calls.", func(*minion.Context) value.Value { return value.String(debug.Stack()) }),
 		reading("not_loaded", "Lists the modules whose program is not installed.", notLoaded),
 		reading("module_report", "Lists the modules and their functions.", moduleReport),
 		reading("providers", "Returns each module, under the name of Salt's that stands behind it.", func(c *minion.Context) value.Value {

@@ -53,6 +53,9 @@ func Functions() []*minion.Function {
 		call.Declare("test.assertion", "Fails unless its argument is true.", assertion),
 		call.Declare("test.cross_test", "Calls another function.", crossTest),
 		call.Declare("test.try", "Calls another function, and returns None if it fails.", try),
+		call.Declare("test.tty", "Says that `cmd.tty` has taken its place.", func(*minion.Context, *anyArgs) (value.Value, error) {
+			return value.String("ERROR: This function has been moved to cmd.tty"), nil
+		}),
 		call.Declare("test.collatz", "Returns the Collatz sequence of a number, and the seconds that it took.", collatz),
 		call.Declare("test.fib", "Returns a Fibonacci number, and the seconds that it took.", fibonacci),
 	)
