@@ -116,6 +116,9 @@ type Change struct {
 	Preview func() (Result, error)
 	// Apply makes the change and returns what really happened.
 	Apply func(system.Writer) (Result, error)
+	// Outcome, in place of Apply, is the real result of a step that writes
+	// nothing, so that what was observed of the host still holds after it.
+	Outcome *Result
 }
 
 // NothingNew is the Expect of a change that creates nothing which a later
@@ -132,6 +135,9 @@ func (c *Context) Change(step Change) (Result, error) {
 		return Result{}, minion.ErrOnTrial
 	}
 	forecast := c.Host.Forecast
+	if forecast == nil && step.Outcome != nil {
+		return *step.Outcome, nil
+	}
 	if forecast == nil {
 		return system.Write(c.Host, step.Apply)
 	}

@@ -94,8 +94,10 @@ func (h *Host) InheritsUmask() bool { return h.Umask == processUmask() }
 // observed in an earlier generation must be observed again.
 func (h *Host) Generation() uint64 { return h.generation.Load() }
 
-// Sleep waits, and returns the cause if the run is interrupted first.
+// Sleep waits, and returns the cause if the run is interrupted first. It starts a
+// new generation, since one waits for the machine to change by itself.
 func (h *Host) Sleep(duration time.Duration) error {
+	defer h.generation.Add(1)
 	select {
 	case <-time.After(duration):
 	case <-h.Context.Done():

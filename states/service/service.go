@@ -83,7 +83,7 @@ func (s *subject) absent(wouldBe string, status state.Status) (state.Result, err
 	return s.c.Change(state.Change{
 		Comment: "Service " + s.Name + " not present; if created in this state run, it would have been " + wouldBe,
 		Expect:  state.NothingNew,
-		Apply:   func(system.Writer) (state.Result, error) { return s.unavailable(status), nil },
+		Outcome: new(s.unavailable(status)),
 	})
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"pinch/internal/call"
 	"pinch/internal/state"
-	"pinch/internal/system"
 	"pinch/internal/value"
 )
 
@@ -50,7 +49,7 @@ func pretend(c *state.Context, actual, predicted state.Result) (state.Result, er
 	return c.Change(state.Change{
 		Expect:  state.NothingNew,
 		Preview: func() (state.Result, error) { return predicted, nil },
-		Apply:   func(system.Writer) (state.Result, error) { return actual, nil },
+		Outcome: &actual,
 	})
 }
 

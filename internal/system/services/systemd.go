@@ -15,12 +15,13 @@ import (
 // systemd is a running systemd.
 type systemd struct{}
 
-// readAhead holds what was learned of services before their turn. Each answer
-// serves once, so that asking again always observes again.
+// readAhead holds what was learned of services before their turn. An answer serves
+// once for each time that its unit was named, so that asking more often observes again.
 type readAhead struct {
 	mu         sync.Mutex
 	generation uint64
 	statuses   map[string]Status
+	turns      map[string]int
 }
 
 // mostAhead bounds the work that the next change throws away.
@@ -31,10 +32,11 @@ func (systemd) status(h *system.Host, s *Service) (Status, error) {
 	ahead.mu.Lock()
 	defer ahead.mu.Unlock()
 	unit := unitName(s.Name)
-	if _, ok := ahead.statuses[unit]; !ok || ahead.generation != h.Generation() {
+	if _, ok := ahead.statuses[unit]; !ok || ahead.turns[unit] == 0 || ahead.generation != h.Generation() {
 		var err error
+		var units []string
 		ahead.generation = h.Generation()
-		units := batch(s)
+		units, ahead.turns = batch(s)
 		if ahead.statuses, err = askSystemd(h, units); err != nil && len(units) > 1 {
 			ahead.statuses, err = askSystemd(h, units[:1]) // One bad name spoils the batch.
 		}
@@ -42,21 +44,24 @@ func (systemd) status(h *system.Host, s *Service) (Status, error) {
 			return Status{}, err
 		}
 	}
-	defer delete(ahead.statuses, unit)
+	ahead.turns[unit]--
 	return ahead.statuses[unit], nil
 }
 
-func batch(s *Service) []string {
-	units := []string{unitName(s.Name)}
+// batch returns the units to ask about, and how often each was named.
+func batch(s *Service) (units []string, turns map[string]int) {
+	own := unitName(s.Name)
+	units, turns = []string{own}, map[string]int{own: 1}
 	if s.Upcoming == nil {
-		return units
+		return units, turns
 	}
 	for _, name := range s.Upcoming() {
-		if unit := unitName(name); len(units) < mostAhead && !glob.IsPattern(unit) && !slices.Contains(units, unit) {
+		unit := unitName(name)
+		if turns[unit]++; turns[unit] == 1 && len(units) < mostAhead && !glob.IsPattern(unit) {
 			units = append(units, unit)
 		}
 	}
-	return units
+	return units, turns
 }
 
 func askSystemd(h *system.Host, units []string) (map[string]Status, error) {
