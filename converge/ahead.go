@@ -18,6 +18,18 @@ func parseSLSAhead(c *minion.Context, refs []Ref) (stop func()) {
 	return c.Renderer.ParseAhead(c.Files, c.Opts, true, upcoming)
 }
 
+func parseIncludesAhead(c *minion.Context, file *fileserver.File, from Ref, includes []value.Value) (stop func()) {
+	var refs []Ref
+	for _, include := range includes {
+		if name, isText := include.(value.String); isText {
+			if sls, inside := relativeTo(file, from.SLS, string(name)); inside {
+				refs = append(refs, Ref{Env: from.Env, SLS: sls})
+			}
+		}
+	}
+	return parseSLSAhead(c, refs)
+}
+
 func parseSourcesAhead(c *minion.Context, steps []*node) (stop func()) {
 	var upcoming []render.Upcoming
 	for _, n := range steps {

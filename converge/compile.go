@@ -67,7 +67,7 @@ func (k *compiler) visitAll(refs []Ref) {
 		k.add(fault)
 	}
 	if len(refs) >= manyRefs {
-		heap.ExpectGrowth(c.Host.Context)
+		heap.ExpectGrowth(c.Host.Context, len(refs))
 	}
 	defer parseSLSAhead(c, refs)()
 	for _, wanted := range refs {
@@ -173,7 +173,7 @@ func (h *High) addBlock(b *block) {
 	}
 	h.byID[b.id] = b
 	if h.blocks = append(h.blocks, b); len(h.blocks) == manyStates {
-		heap.ExpectGrowth(h.c.Host.Context)
+		heap.ExpectGrowth(h.c.Host.Context, 1)
 	}
 }
 
@@ -194,6 +194,7 @@ func (k *compiler) includeAll(file *fileserver.File, from Ref, includes value.Va
 		k.add(at.errorf("include needs a list, not %s", includes.TypeName()))
 		return
 	}
+	defer parseIncludesAhead(k.c, file, from, value.Items(includes))()
 	for i, include := range value.Items(includes) {
 		ref := Ref{Env: from.Env, at: at.item(i)}
 		if entry, ok := include.(*value.Dict); ok {

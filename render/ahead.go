@@ -68,7 +68,8 @@ func (p preparser) parseFirst(files *fileserver.Server, env string, paths ...str
 			return
 		}
 		if template, err := p.parse(source, p.syntax); err == nil {
-			for _, imported := range template.LikelyImports("tpldir", path.Dir(name)) {
+			tplroot, _, _ := strings.Cut(name, "/") // Formulas set it so, by convention.
+			for _, imported := range template.LikelyImports(map[string]string{"tpldir": path.Dir(name), "tplroot": tplroot}) {
 				p.parseFirst(files, env, imported)
 			}
 		}

@@ -34,9 +34,9 @@ func bundleCommand() command {
 				toggleFlag("executable", "put pinch in it, so that it runs by itself"),
 				textFlag("arch", "with --executable, for `ARCH`: amd64 or arm64 (default: this host's)"),
 				toggleFlag("with-downloads", "add the http(s) sources of every SLS, or of the named ones"),
-				&cli.StringSliceFlag{Name: "encrypt-to", Usage: "encrypt the pillar to an age or SSH public `KEY`"},
-				&cli.StringSliceFlag{Name: "saltenv", Usage: "pack only the environment `NAME` of the states"},
-				&cli.StringSliceFlag{Name: "with-option", Usage: "also pack the configuration option `NAME`"},
+				listFlag("encrypt-to", "encrypt the pillar to an age or SSH public `KEY`"),
+				listFlag("saltenv", "pack only the environment `NAME` of the states"),
+				listFlag("with-option", "also pack the configuration option `NAME`"),
 			}
 		},
 		run: makeBundle,

@@ -28,8 +28,8 @@ import (
 func bundleFlags() []cli.Flag {
 	return []cli.Flag{
 		textFlag("bundle", "take the states and the pillar from the bundle `FILE`"),
-		&cli.StringSliceFlag{Name: "trusted-key", Usage: "demand that a key in `FILE` signed the bundle"},
-		&cli.StringSliceFlag{Name: "identity", Usage: "decrypt the bundle's pillar with the age or SSH key in `FILE`"},
+		listFlag("trusted-key", "demand that a key in `FILE` signed the bundle"),
+		listFlag("identity", "decrypt the bundle's pillar with the age or SSH key in `FILE`"),
 	}
 }
 

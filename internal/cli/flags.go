@@ -16,13 +16,21 @@ func toggleFlag(name, usage string, aliases ...string) cli.Flag {
 	return toggle{&cli.BoolFlag{Name: name, Usage: usage, Aliases: aliases, DisableDefaultText: true}}
 }
 
+func listFlag(name, usage string, aliases ...string) cli.Flag {
+	return listValued{&cli.StringSliceFlag{Name: name, Usage: usage, Aliases: aliases}}
+}
+
 // The library's Names runs a regular expression, for each flag at each look-up: a tenth of a small run.
 type (
 	textValued struct{ *cli.StringFlag }
+	listValued struct{ *cli.StringSliceFlag }
+	intValued  struct{ *cli.IntFlag }
 	toggle     struct{ *cli.BoolFlag }
 )
 
 func (f textValued) Names() []string { return append([]string{f.Name}, f.Aliases...) }
+func (f listValued) Names() []string { return append([]string{f.Name}, f.Aliases...) }
+func (f intValued) Names() []string  { return append([]string{f.Name}, f.Aliases...) }
 func (f toggle) Names() []string     { return append([]string{f.Name}, f.Aliases...) }
 
 // configFlags are those that every command takes.
@@ -30,10 +38,10 @@ func configFlags() []cli.Flag {
 	return []cli.Flag{
 		textFlag("config-dir", "read the configuration from `DIR` (default: /etc/salt)", "c"),
 		textFlag("id", "use `ID` as the host's ID"),
-		&cli.StringSliceFlag{Name: "file-root", Usage: "serve the base environment from `DIR`"},
-		&cli.StringSliceFlag{Name: "pillar-root", Usage: "read the base pillar from `DIR`"},
-		&cli.StringSliceFlag{Name: "module-dirs", Aliases: []string{"m"}, Usage: "also load Python modules from `DIR`"},
-		&cli.StringSliceFlag{Name: "states-dir", Usage: "also load Python states from `DIR`"},
+		listFlag("file-root", "serve the base environment from `DIR`"),
+		listFlag("pillar-root", "read the base pillar from `DIR`"),
+		listFlag("module-dirs", "also load Python modules from `DIR`", "m"),
+		listFlag("states-dir", "also load Python states from `DIR`"),
 		textFlag("proxyid", "manage the device `ID`, through the proxy module that its pillar names"),
 		textFlag("cachedir", "keep downloads and backups in `DIR`"),
 		toggleFlag("local", "accepted for salt-call; pinch is always local"),
@@ -50,7 +58,7 @@ func configFlags() []cli.Flag {
 func outputFlags() []cli.Flag {
 	return []cli.Flag{
 		textFlag("out", "print in `FORMAT`: "+strings.Join(output.Names(), ", "), "output"),
-		&cli.IntFlag{Name: "out-indent", Aliases: []string{"output-indent"}, Usage: "indent json and yaml by `N`; -1 is one line", DefaultText: "4 and 2"},
+		intValued{&cli.IntFlag{Name: "out-indent", Aliases: []string{"output-indent"}, Usage: "indent json and yaml by `N`; -1 is one line", DefaultText: "4 and 2"}},
 		textFlag("out-file", "print to `FILE`", "output-file"),
 		toggleFlag("out-file-append", "add to the end of that file", "output-file-append"),
 		textFlag("state-output", "show states in `MODE`: "+strings.Join(output.StateOutputs(), ", ")+", each also with _id", "state_output"),
@@ -74,7 +82,7 @@ func callFlags() []cli.Flag {
 		toggleFlag("grains", "print the grains", "g"),
 		toggleFlag("doc", "print the documentation of a module or a function", "d", "documentation"),
 		// These tune Salt's master connection and caches, which pinch does not have.
-		&cli.StringFlag{Name: "timeout", Aliases: []string{"t"}, Hidden: true},
-		&cli.BoolFlag{Name: "refresh-grains-cache", Aliases: []string{"no-return-event", "hard-crash", "skip-grains"}, Hidden: true},
+		textValued{&cli.StringFlag{Name: "timeout", Aliases: []string{"t"}, Hidden: true}},
+		toggle{&cli.BoolFlag{Name: "refresh-grains-cache", Aliases: []string{"no-return-event", "hard-crash", "skip-grains"}, Hidden: true}},
 	)
 }

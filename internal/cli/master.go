@@ -48,7 +48,7 @@ func fleetOptions() []fleetOption {
 func fleetFlags() []cli.Flag {
 	flags := []cli.Flag{
 		textFlag("saltfile", "read defaults for these flags from `FILE` (default: ./Saltfile)"),
-		&cli.StringSliceFlag{Name: "ssh-option", Usage: "use the OpenSSH option `NAME=VALUE`"},
+		listFlag("ssh-option", "use the OpenSSH option `NAME=VALUE`"),
 	}
 	for _, o := range fleetOptions() {
 		if strings.Contains(o.usage, "`") {

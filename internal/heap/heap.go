@@ -7,24 +7,18 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"sync"
 	"sync/atomic"
-	"time"
-	"unsafe"
-
-	"golang.org/x/sys/unix"
 )
 
 const (
 	// The first collection waits until the heap has this size: all that a tree
-	// of some hundred states allocates, or of some thousand.
-	smallRoom, largeRoom = 14 << 20, 32 << 20
+	// of some hundred states allocates, or of some thousand, and of its templates.
+	smallRoom, largeRoom, roomPerSLS, largestRoom = 14 << 20, 30 << 20, 64 << 10, 44 << 20
 	// laterPercent is GOGC from then on.
 	laterPercent = 100
 	// Go never collects a heap smaller than this, times GOGC.
 	smallestHeap = 4 << 20
-	hugePage     = 2 << 20
 )
 
 type tuner struct {
@@ -40,61 +34,26 @@ func ForRun(ctx context.Context) context.Context {
 		return ctx
 	}
 	t := &tuner{}
-	t.room.Store(smallRoom)
-	t.putOff(0)
+	t.putOff(smallRoom)
+	runtime.AddCleanup(new(*byte), func(t *tuner) {
+		t.once.Do(func() {})
+		t.room.Store(0)
+		debug.SetGCPercent(laterPercent)
+	}, t)
+	go t.prefault()
 	return context.WithValue(ctx, tunerKey{}, t)
 }
 
-// ExpectGrowth says that the run is a large one. It has an effect once, and only under ForRun.
-func ExpectGrowth(ctx context.Context) {
+// ExpectGrowth says that the run is a large one. It has an effect only under
+// ForRun, and before the first collection.
+func ExpectGrowth(ctx context.Context, slsFiles int) {
 	if t, ok := ctx.Value(tunerKey{}).(*tuner); ok {
-		t.once.Do(func() { go t.makeRoom() })
+		t.once.Do(func() { t.putOff(min(largeRoom+slsFiles*roomPerSLS, largestRoom)) })
 	}
 }
 
-// putOff makes the next collection wait until the room is used.
-func (t *tuner) putOff(live int) {
-	room := t.room.Load()
-	percent := 100 * int(room) / smallestHeap
-	if live > 0 {
-		percent = min(percent, 100*(int(room)-live)/live)
-	}
-	debug.SetGCPercent(max(laterPercent, percent))
-	runtime.AddCleanup(new(*byte), func(room int64) {
-		if t.room.Load() == room {
-			debug.SetGCPercent(laterPercent)
-		}
-	}, room)
-}
-
-// makeRoom asks for huge pages, since faulting in small ones takes a sixth of a
-// large run. Go has no call for that, so this marks a block and hands it back.
-func (t *tuner) makeRoom() {
-	t.room.Store(largeRoom)
-	debug.SetGCPercent(-1)
-	start := uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, largeRoom)))) //nolint:gosec // Only the kernel gets the address.
-	advise(start, largeRoom, unix.MADV_HUGEPAGE)
-	runtime.GC()
-	live := inUse()
-	t.putOff(live)
-	// The heap fills from below. Clearing a page takes up to a millisecond, which this core can spare.
-	for ready, end := 0, time.Now().Add(time.Second); ready < largeRoom-live && time.Now().Before(end); {
-		if inUse()-live+hugePage < ready {
-			time.Sleep(2 * time.Millisecond)
-			continue
-		}
-		advise(start+uintptr(ready), hugePage, unix.MADV_POPULATE_WRITE)
-		ready += hugePage
-	}
-}
-
-// advise changes no content, and a kernel that lacks the advice ignores it.
-func advise(address, length, advice uintptr) {
-	_, _, _ = unix.Syscall(unix.SYS_MADVISE, address, length, advice)
-}
-
-func inUse() int {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
-	return int(sample[0].Value.Uint64())
+// putOff makes the first collection wait until the room is used.
+func (t *tuner) putOff(room int) {
+	t.room.Store(int64(room))
+	debug.SetGCPercent(100 * room / smallestHeap)
 }

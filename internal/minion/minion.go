@@ -75,6 +75,7 @@ type Context struct {
 	Mocked bool
 	// OnTrial makes all that has an effect fail with ErrOnTrial.
 	OnTrial bool
+	found   *sync.Map
 
 	pillar *lazyPillar
 	// depth counts the calls of execution functions that this one is within.

@@ -2,6 +2,9 @@ package minion
 
 import (
 	"errors"
+	"sync"
+
+	"pinch/fileserver"
 )
 
 // ErrOnTrial ends a trial that comes to something with an effect.
@@ -28,5 +31,22 @@ func (c *Context) ForTrials() *Context {
 	trying.Minion, trying.Host, trying.Opts, trying.OnTrial = new(*c.Minion), new(*c.Host), c.Opts.Frozen(), true
 	trying.Grains, trying.Log = c.Grains.Frozen(), c.Log.Diverted(func(error) { panic(ErrOnTrial) })
 	trying.Host.Grain, trying.Host.Log = trying.Grains.Get, trying.Log
+	trying.found = new(sync.Map)
 	return trying
+}
+
+// FindFile looks in the fileserver. Trials change nothing, so they share what they find.
+func (c *Context) FindFile(env, name string) (*fileserver.File, error) {
+	if !c.OnTrial {
+		return c.Files.Find(env, name)
+	}
+	key := [2]string{env, name}
+	if file, ok := c.found.Load(key); ok {
+		return file.(*fileserver.File), nil
+	}
+	file, err := c.Files.Find(env, name)
+	if err == nil {
+		c.found.Store(key, file)
+	}
+	return file, err
 }

@@ -74,7 +74,7 @@ func Get(c *minion.Context, spec Spec) (*File, error) {
 
 func get(c *minion.Context, spec Spec) (*File, error) {
 	if name, env, ok := fileserver.ParseURL(spec.URL, c.Saltenv); ok {
-		served, err := c.Files.Find(env, name)
+		served, err := c.FindFile(env, name)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, &NotFoundError{fmt.Errorf("Source file %s not found in saltenv '%s'", spec.URL, env)}
 		}

@@ -27,8 +27,8 @@ func (p *parser) reference() *reference {
 }
 
 // LikelyImports returns the templates that a render may load, as far as their
-// names are made of literal text and of one variable, whose value is given.
-func (t *Template) LikelyImports(variable, text string) (names []string) {
+// names are made of literal text and of the given variables.
+func (t *Template) LikelyImports(variables map[string]string) (names []string) {
 	for _, name := range t.imports {
 		parts := []expr{name}
 		if joined, ok := name.(*concatExpr); ok {
@@ -38,8 +38,8 @@ func (t *Template) LikelyImports(variable, text string) (names []string) {
 		for _, part := range parts {
 			if literal, ok := part.(*constExpr); ok {
 				texts = append(texts, value.Str(literal.value))
-			} else if named, ok := part.(*nameExpr); ok && named.name == variable {
-				texts = append(texts, text)
+			} else if named, ok := part.(*nameExpr); ok && variables[named.name] != "" {
+				texts = append(texts, variables[named.name])
 			}
 		}
 		if len(texts) == len(parts) {

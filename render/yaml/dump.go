@@ -2,7 +2,6 @@ package yaml
 
 import (
 	"encoding/base64"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -73,35 +72,36 @@ const (
 
 // node is a value as the writer sees it.
 type node struct {
-	kind nodeKind
+	kind          nodeKind
+	style         byte
+	flow, written bool
+	anchor        int32 // 0 if it has none
 	// tag is the type of a scalar, such as "int", or "set".
 	tag, text string
-	style     byte
 	// children alternate between keys and values in a mapping.
 	children []*node
-	flow     bool
-	anchor   string
-	written  bool
 }
 
 type representer struct {
 	DumpOptions
 
 	seen    map[value.Value]*node
-	anchors int
+	anchors int32
 }
 
 func (r *representer) represent(v value.Value, depth int) (*node, error) {
 	if depth > value.MaxDepth {
 		return nil, value.ErrTooDeep
 	}
-	n := &node{kind: sequenceNode}
+	var n *node
 	switch v.(type) {
 	case *value.List, *value.Dict, *value.Set:
+		n = &node{kind: sequenceNode}
 		if earlier := r.remember(v, n); earlier != nil {
 			return earlier, nil
 		}
 	case value.Tuple:
+		n = &node{kind: sequenceNode}
 	default:
 		return r.scalar(v), nil
 	}
@@ -135,9 +135,9 @@ func (r *representer) remember(container value.Value, n *node) *node {
 			r.seen = map[value.Value]*node{}
 		}
 		r.seen[container] = n
-	} else if earlier.anchor == "" {
+	} else if earlier.anchor == 0 {
 		r.anchors++
-		earlier.anchor = fmt.Sprintf("id%03d", r.anchors)
+		earlier.anchor = r.anchors
 	}
 	return earlier
 }
@@ -149,10 +149,13 @@ func (r *representer) entries(v value.Value, n *node) (items []value.Value) {
 	if !isDict {
 		n.tag = "set"
 	}
-	keys := slices.Collect(v.(value.Iterable).Iterate())
-	if sorted := slices.Clone(keys); !r.KeepOrder && (!isDict || !dict.Ordered || r.SortOrdered) && value.Sort(sorted) == nil {
-		keys = sorted
+	keys := slices.AppendSeq(make([]value.Value, 0, dict.Len()), v.(value.Iterable).Iterate())
+	if len(keys) > 1 && !r.KeepOrder && (!isDict || !dict.Ordered || r.SortOrdered) {
+		if sorted := slices.Clone(keys); value.Sort(sorted) == nil {
+			keys = sorted
+		}
 	}
+	items = make([]value.Value, 0, 2*len(keys))
 	for _, key := range keys {
 		items = append(items, key, value.OrNone(dict.Lookup(key)))
 	}

@@ -1,6 +1,7 @@
 package yaml
 
 import (
+	"fmt"
 	"math"
 	"strings"
 )
@@ -92,13 +93,13 @@ func (e *emitter) startLine() {
 }
 
 func (e *emitter) node(n *node, as role) {
-	if n.anchor != "" {
+	if n.anchor != 0 {
 		if n.written {
-			e.word("*" + n.anchor)
+			e.word(fmt.Sprintf("*id%03d", n.anchor))
 			return
 		}
 		n.written = true
-		e.word("&" + n.anchor)
+		e.word(fmt.Sprintf("&id%03d", n.anchor))
 	}
 	if n.tag == "set" {
 		e.word("!!set")

@@ -67,7 +67,24 @@ func (e *emitter) style(n *node, isKey bool) byte {
 	return '"'
 }
 
+// isWord reports whether text is plain wherever it stands, as most keys and values are.
+func isWord(text string) bool {
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c|0x20 >= 'a' && c|0x20 <= 'z', c == '_', c == '/':
+		case i > 0 && (c >= '0' && c <= '9' || c == '-' || c == '.' || c == '@'):
+		default:
+			return false
+		}
+	}
+	return text != "" && keyword(text) == nil
+}
+
 func (e *emitter) scalar(n *node, isKey bool) {
+	if n.style == 0 && isWord(n.text) {
+		e.word(n.text)
+		return
+	}
 	style := e.style(n, isKey)
 	if n.tag == "binary" {
 		e.word("!!binary")

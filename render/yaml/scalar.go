@@ -22,17 +22,23 @@ func Resolve(text string) value.Value {
 		if number := resolveNumber(text); number != nil {
 			return number
 		}
-	case len(text) <= len("false"):
-		switch text {
-		case "~", "null", "Null", "NULL":
-			return value.None
-		case "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON":
-			return value.True
-		case "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF":
-			return value.False
-		}
+	case keyword(text) != nil:
+		return keyword(text)
 	}
 	return value.String(text)
+}
+
+// keyword returns nil for a word that is only text.
+func keyword(text string) value.Value {
+	switch text {
+	case "~", "null", "Null", "NULL":
+		return value.None
+	case "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON":
+		return value.True
+	case "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF":
+		return value.False
+	}
+	return nil
 }
 
 // resolveStandard is Resolve with octal numbers.

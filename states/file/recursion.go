@@ -89,7 +89,7 @@ func (a *directoryArgs) noteInside(h *system.Host, t *treeChanges, want owner.Ow
 	forFolders, forFiles := a.Recurse.only(want), a.Recurse.only(want.Moded(cmp.Or(a.FileMode, want.Mode)))
 	return files.Walk(h, a.Name, func(e files.Entry, depth int) bool {
 		if t.byPath.Len() == manyChanges {
-			heap.ExpectGrowth(h.Context)
+			heap.ExpectGrowth(h.Context, 1)
 		}
 		if a.MaxDepth != nil && depth > *a.MaxDepth {
 			return false
