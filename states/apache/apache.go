@@ -1,4 +1,4 @@
-// Package apache holds the states of apache_module, apache_site, apache_conf and webutil.
+// Package apache holds the states of apache, apache_module, apache_site, apache_conf and webutil.
 package apache
 
 import (

@@ -16,6 +16,7 @@ import (
 func Container() []*state.Function {
 	return []*state.Function{
 		state.DeclareWatched("docker_container.running", "Keeps a container running, and replaces it when its settings or its image change.", running, watched),
+		state.Declare("docker_container.run", "Runs a container once, on every run.", runOnce),
 		state.Declare("docker_container.stopped", "Stops containers.", stopped),
 		state.Declare("docker_container.absent", "Removes a container.", containerAbsent),
 	}
@@ -33,6 +34,11 @@ type (
 		shutdownArgs
 		Unpause       bool `arg:"unpause=False" doc:"Also stop a paused one."`
 		ErrorOnAbsent bool `arg:"error_on_absent=True" doc:"Fail if one does not exist."`
+	}
+	runArgs struct {
+		docker.Errand
+		Strict bool `arg:"failhard=True" doc:"Fail if it exits with anything but 0."`
+		docker.Launch
 	}
 	absentArgs struct {
 		Name  string `arg:"name" doc:"The container."`
@@ -92,4 +98,25 @@ func containerAbsent(c *state.Context, a *absentArgs) (state.Result, error) {
 	}
 	return c.Act(e.Remove(docker.Containers, have.Text("Id"), a.Force), state.Done("Container '%s' will be removed", a.Name),
 		state.Done("%s removed container '%s'", did, a.Name).With(value.NewDict().Set("removed", value.NewList(have.Get("Id")))))
+}
+
+func runOnce(c *state.Context, a *runArgs) (state.Result, error) {
+	pending := "Container would be run"
+	if a.Background {
+		pending += " in the background"
+	}
+	if _, err := docker.NewContainer(a.Settings); err != nil {
+		return state.Result{}, err
+	}
+	return c.Change(state.Change{Comment: pending, Apply: func(w system.Writer) (state.Result, error) {
+		ran, err := engine(c).Run(w, a.Launch, a.Errand)
+		if a.Background {
+			return state.Done("Container was run in the background").With(ran), err
+		}
+		result := state.Done("Container ran and exited with a return code of %s", ran.Text("ExitCode")).With(ran)
+		if a.Strict && value.Truth(ran.Get("ExitCode")) {
+			result.Status = state.Failed
+		}
+		return result, err
+	}})
 }

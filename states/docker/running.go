@@ -164,22 +164,11 @@ func endpoints(networks []value.Value) (*value.Dict, error) {
 				option, _ := item.(*value.Dict)
 				options.Update(option)
 			}
-			a, err := call.Bind[struct {
-				Aliases []string `arg:"aliases=None"`
-				IPv4    string   `arg:"ipv4_address=None"`
-				IPv6    string   `arg:"ipv6_address=None"`
-			}]("networks", call.Args{Keywords: options})
+			endpoint, err := call.Bind[docker.Endpoint]("networks", call.Args{Keywords: options})
 			if err != nil {
 				return nil, err
 			}
-			endpoint := value.NewDict()
-			if a.Aliases != nil {
-				endpoint.Set("Aliases", value.StringList(a.Aliases...))
-			}
-			if a.IPv4+a.IPv6 != "" {
-				endpoint.Set("IPAMConfig", value.NewDict().Set("IPv4Address", value.String(a.IPv4)).Set("IPv6Address", value.String(a.IPv6)))
-			}
-			all.Set(value.Str(name), endpoint)
+			all.Set(value.Str(name), endpoint.Description())
 		}
 	}
 	return all, nil
@@ -190,16 +179,16 @@ func (j *job) join(container *value.Dict) (steps []system.Action) {
 	if j.Networks == nil {
 		return nil
 	}
-	joined, who := container.Dict("NetworkSettings").Dict("Networks").Clone(), value.NewDict().Set("Container", container.Get("Id"))
+	joined, id := container.Dict("NetworkSettings").Dict("Networks").Clone(), container.Text("Id")
 	for _, name := range joined.Keys() {
 		if want := j.endpoints.Lookup(name); want == nil || !docker.Includes(joined.Lookup(name), want) {
-			steps = append(steps, j.engine.Command(docker.Networks, value.Str(name), "disconnect", who))
+			steps = append(steps, j.engine.Disconnect(value.Str(name), id))
 			joined.Remove(name)
 		}
 	}
-	for name, endpoint := range j.endpoints.All() {
+	for name := range j.endpoints.Iterate() {
 		if !joined.Contains(name) {
-			steps = append(steps, j.engine.Command(docker.Networks, value.Str(name), "connect", who.Clone().Set("EndpointConfig", endpoint)))
+			steps = append(steps, j.engine.Connect(value.Str(name), id, j.endpoints.Dict(value.Str(name))))
 		}
 	}
 	return steps

@@ -112,24 +112,8 @@ func (p *plan) list(key, noun string, want []string, prune bool) {
 		}
 	}
 	if len(p.steps) > steps {
-		p.changes.Set(key, state.OldNew(describe(have), describe(after)))
+		p.changes.Set(key, state.OldNew(firewalld.Describe(have), firewalld.Describe(after)))
 	}
-}
-
-// describe gives items as Salt reports them, which for a forward is a dict.
-func describe(items []string) value.Value {
-	described := value.StringList(items...)
-	for i, item := range items {
-		if parts := strings.SplitN(item, ":", 4); strings.HasPrefix(item, "port=") && len(parts) == 4 {
-			forward := value.NewDict()
-			for j, key := range []string{"Source port", "Protocol", "Destination port", "Destination address"} {
-				_, text, _ := strings.Cut(parts[j], "=")
-				forward.Set(key, value.String(text))
-			}
-			described.Items[i] = forward
-		}
-	}
-	return described
 }
 
 // carry reloads the firewall after the permanent steps, and then takes those that need the zone in force.

@@ -11,6 +11,7 @@ import (
 	"pinch/internal/source"
 	"pinch/internal/state"
 	"pinch/internal/system"
+	"pinch/internal/system/files"
 	"pinch/internal/system/gnupg"
 	"pinch/internal/value"
 )
@@ -39,7 +40,7 @@ type (
 	}
 	absentArgs struct {
 		keysArgs
-		_ call.Unsupported `arg:"keyring_absent_if_empty=False"`
+		RemoveEmpty bool `arg:"keyring_absent_if_empty=False" doc:"Remove the file keyring once it has no keys."`
 	}
 )
 
@@ -55,7 +56,7 @@ func (a *presentArgs) importFrom(w system.Writer, keys, id string) error {
 	if key == "" || err != nil {
 		return cmp.Or(err, fmt.Errorf("the key %s is not among those given", id))
 	}
-	_, _, err = a.Import(w, key)
+	_, err = a.Import(w, key)
 	return err
 }
 
@@ -66,7 +67,7 @@ func (a *presentArgs) fetch(c *state.Context, w system.Writer, id string) error 
 	}
 	failures := errors.New("no source has the key " + id)
 	if !a.SkipServer {
-		if failures = a.Receive(a.Server, id)(w); failures == nil {
+		if _, failures = a.Receive(w, a.Server, id); failures == nil {
 			return nil
 		}
 	}
@@ -140,5 +141,13 @@ func absent(c *state.Context, a *absentArgs) (result state.Result, _ error) {
 			result.Changes = value.NewDict().Set("deleted", deleted)
 		}
 	}
-	return result, nil
+	if !a.RemoveEmpty || result.Status == state.Failed || !files.IsFile(c.Host, a.Keyring) {
+		return result, nil
+	}
+	left, err := a.List(c.Host, "--list-keys")
+	if err == nil && (len(left) == 0 || result.Status == state.Pending && len(left) == len(deleted.Items)) {
+		result.Add(c.Act(func(w system.Writer) error { return files.Remove(w, a.Keyring) }, state.Done("Would have removed empty keyring file %s", a.Keyring),
+			state.Done("Removed empty keyring file %s", a.Keyring).Noting("removed", a.Keyring)))
+	}
+	return result, err
 }

@@ -2,6 +2,7 @@
 package npm
 
 import (
+	"cmp"
 	"strings"
 
 	"pinch/internal/call"
@@ -17,6 +18,7 @@ func Functions() []*state.Function {
 		state.Declare("npm.installed", "Installs Node packages.", installed),
 		state.Declare("npm.removed", "Removes a Node package.", removed),
 		state.Declare("npm.bootstrap", "Installs what a folder's package.json asks for.", bootstrap),
+		state.Declare("npm.cache_cleaned", "Takes a package out of npm's cache, or empties it.", cacheCleaned),
 	}
 }
 
@@ -32,6 +34,11 @@ type (
 		Force    bool              `arg:"force_reinstall=False" doc:"Install on every run."`
 		Registry string            `arg:"registry=None" doc:"The registry's URL."`
 		Env      shell.Environment `arg:"env=None" doc:"More environment variables."`
+	}
+	cacheArgs struct {
+		Name  string `arg:"name=None" doc:"The package. With None, all."`
+		User  string `arg:"user=None" doc:"Whose cache."`
+		Force bool   `arg:"force=False" doc:"Without it, npm refuses to empty the whole cache."`
 	}
 	bootstrapArgs struct {
 		Name string       `arg:"name" doc:"The folder."`
@@ -83,4 +90,15 @@ func bootstrap(c *state.Context, a *bootstrapArgs) (state.Result, error) {
 	}
 	return c.Act(project.Install(), state.Done("%s is set to be bootstrapped", a.Name),
 		state.Done("Directory was successfully bootstrapped").Noting(a.Name, "Bootstrapped"))
+}
+
+func cacheCleaned(c *state.Context, a *cacheArgs) (state.Result, error) {
+	action, err := npm.Project{User: a.User}.CleanCache(c.Host, a.Name, a.Force)
+	switch what := cmp.Or(a.Name, "packages"); {
+	case action != nil:
+		return c.Act(action, state.Done("Cached %s set to be removed", what), state.Done("Cached %s successfully removed", what).Noting(cmp.Or(a.Name, "cache"), "Removed"))
+	case a.Name == "":
+		return state.Done("The cache is empty"), err
+	}
+	return state.Done("Package %s is not in the cache", a.Name), err
 }

@@ -19,6 +19,7 @@ func Functions() []*state.Function {
 	return []*state.Function{
 		state.Declare("pip.installed", "Installs Python packages.", installed),
 		state.Declare("pip.removed", "Removes a Python package.", removed),
+		state.Declare("pip.uptodate", "Upgrades each Python package that has a newer version.", uptodate),
 	}
 }
 
@@ -39,14 +40,19 @@ type (
 		_ call.Ignored     `arg:"repo=None"`
 		_ call.Strays      `arg:"**kwargs"`
 	}
+	uptodateArgs struct {
+		Name string `arg:"name" doc:"A label."`
+		pip.Site
+		_ call.Ignored `arg:"use_vt=False"`
+	}
 	removedArgs struct {
 		Name string `arg:"name" doc:"The package."`
 		pip.Site
-		_ call.Unsupported `arg:"requirements=None"`
-		_ call.Unsupported `arg:"log=None"`
-		_ call.Ignored     `arg:"proxy=None"`
-		_ call.Ignored     `arg:"timeout=None"`
-		_ call.Ignored     `arg:"use_vt=False"`
+		Requirements shell.CommaList `arg:"requirements=None" doc:"Requirements files, whose packages go with it."`
+		Log          string          `arg:"log=None" doc:"A file for pip's log."`
+		_            call.Ignored    `arg:"proxy=None"`
+		_            call.Ignored    `arg:"timeout=None"`
+		_            call.Ignored    `arg:"use_vt=False"`
 	}
 )
 
@@ -150,6 +156,25 @@ func removed(c *state.Context, a *removedArgs) (state.Result, error) {
 	if all, err := a.List(c.Host, ""); err != nil || !all.Has(pip.Normalize(a.Name)) {
 		return state.Done("Package is not installed."), err
 	}
-	return c.Act(a.Uninstall(a.Name), state.Done("Package %s is set to be removed", a.Name),
+	lists, err := source.Requirements(c.Context, a.Requirements, a.Cwd)
+	if err != nil {
+		return state.Result{}, err
+	}
+	return c.Act(a.Uninstall([]string{a.Name}, lists, a.Log), state.Done("Package %s is set to be removed", a.Name),
 		state.Done("Package was successfully removed.").Noting(a.Name, "Removed"))
+}
+
+func uptodate(c *state.Context, a *uptodateArgs) (state.Result, error) {
+	current := state.Done("System is already up-to-date.")
+	outdated, err := a.Outdated(c.Host)
+	if err != nil || outdated.Len() == 0 {
+		return current, err
+	}
+	return c.Change(state.Change{Comment: "System update will be performed", Apply: func(w system.Writer) (state.Result, error) {
+		report, err := a.TakeNewest(w, value.Strings(value.NewList(outdated.Keys()...)))
+		if report.Dict("changes").Len() == 0 { // One package holds another back.
+			return current, err
+		}
+		return state.Done("Upgrade successful.").With(report), err
+	}})
 }

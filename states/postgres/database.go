@@ -3,7 +3,6 @@ package postgres
 import (
 	"strings"
 
-	"pinch/internal/call"
 	"pinch/internal/state"
 	"pinch/internal/system/postgres"
 	"pinch/internal/value"
@@ -31,7 +30,7 @@ func differs(want, have string) bool { return want != "" && want != have }
 func databasePresent(c *state.Context, a *databaseArgs) (state.Result, error) {
 	server := a.server(c)
 	all, err := server.Databases(c.Host)
-	have := all.Dict(a.Name)
+	have := all.Dict(postgres.Stored(a.Name))
 	spelling := strings.NewReplacer("-", "", "_", "") // The server takes utf-8 for UTF8.
 	switch {
 	case err != nil:
@@ -42,7 +41,7 @@ func databasePresent(c *state.Context, a *databaseArgs) (state.Result, error) {
 	case differs(spelling.Replace(strings.ToUpper(a.Encoding)), spelling.Replace(have.Text("Encoding"))),
 		differs(a.Collate, have.Text("Collate")), differs(a.Ctype, have.Text("Ctype")):
 		return state.Fail("Database %s has wrong parameters which couldn't be changed on fly.", a.Name), nil
-	case differs(a.Owner, have.Text("Owner")), differs(a.Tablespace, have.Text("Tablespace")):
+	case differs(postgres.Stored(a.Owner), have.Text("Owner")), differs(postgres.Stored(a.Tablespace), have.Text("Tablespace")):
 		return c.Act(server.AlterDatabase(a.Name, a.NewDatabase, a.OwnerRecurse), state.Done("Database %s exists, but parameters need to be changed", a.Name),
 			state.Done("Parameters for database %s have been changed", a.Name).Noting(a.Name, "Parameters changed"))
 	}
@@ -61,7 +60,7 @@ type (
 	schemaArgs struct {
 		Database string `arg:"dbname" doc:"The database."`
 		Name     string `arg:"name" doc:"The schema."`
-		loginArgs
+		postgres.Login
 	}
 	newSchemaArgs struct {
 		schemaArgs
@@ -70,9 +69,9 @@ type (
 )
 
 func (a *schemaArgs) find(c *state.Context) (server postgres.Server, exists bool, err error) {
-	server = serverArgs{a.Database, a.loginArgs}.server(c)
+	server = serverArgs{a.Database, a.Login}.server(c)
 	all, err := server.Schemas(c.Host)
-	return server, all.Has(a.Name), err
+	return server, all.Has(postgres.Stored(a.Name)), err
 }
 
 func (a *schemaArgs) report(result state.Result, err error) (state.Result, error) {
@@ -96,51 +95,4 @@ func schemaAbsent(c *state.Context, a *schemaArgs) (state.Result, error) {
 	}
 	return a.report(c.Act(server.Drop("SCHEMA", a.Name), state.Done("Schema %s is set to be removed from database %s", a.Name, a.Database),
 		state.Done("Schema %s has been removed from database %s", a.Name, a.Database).Noting(a.Name, "Absent")))
-}
-
-// Extension returns the postgres_extension states.
-func Extension() []*state.Function {
-	return []*state.Function{
-		state.Declare("postgres_extension.present", "Installs, moves or updates an extension in a database.", extensionPresent),
-		state.Declare("postgres_extension.absent", "Drops an extension.", func(c *state.Context, a *dropExtensionArgs) (state.Result, error) {
-			server := a.server(c)
-			return remove(c, "Extension", a.Name, server.Extensions, server.DropExtension(a.Name, a.Cascade))
-		}),
-	}
-}
-
-type (
-	extensionArgs struct {
-		nameArgs
-		Schema  string           `arg:"schema=None" doc:"The schema for its objects."`
-		Version string           `arg:"ext_version=None" doc:"Its version."`
-		_       call.Ignored     `arg:"if_not_exists=None"`
-		_       call.Unsupported `arg:"from_version=None"`
-	}
-	dropExtensionArgs struct {
-		nameArgs
-		Cascade bool         `arg:"cascade=None" doc:"Also drop what depends on it."`
-		_       call.Ignored `arg:"if_exists=None"`
-		_       call.Ignored `arg:"restrict=None"`
-	}
-)
-
-func extensionPresent(c *state.Context, a *extensionArgs) (state.Result, error) {
-	server := a.server(c)
-	all, err := server.Extensions(c.Host)
-	if err != nil {
-		return state.Result{}, err
-	}
-	action, verb := server.CreateExtension(a.Name, a.Schema, a.Version), "Installed"
-	if have := all.Dict(a.Name); have != nil {
-		if have.Text("extrelocatable") != "t" {
-			a.Schema = ""
-		}
-		if !differs(a.Schema, have.Text("schema_name")) && !differs(a.Version, have.Text("extversion")) {
-			return state.Done("Extension %s is already present", a.Name), nil
-		}
-		action, verb = server.AlterExtension(a.Name, a.Schema, a.Version), "Upgraded"
-	}
-	return c.Act(action, state.Done("Extension %s is set to be %s", a.Name, strings.ToLower(verb)),
-		state.Done("The extension %s has been %s", a.Name, strings.ToLower(verb)).Noting(a.Name, verb))
 }

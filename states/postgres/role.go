@@ -42,11 +42,11 @@ func (k roleKind) present(c *state.Context, a *roleArgs) (state.Result, error) {
 		return state.Result{}, err
 	}
 	pending, done := k.noun+" %s is set to be %s", "The "+strings.ToLower(k.noun)+" %s has been %s"
-	if !roles.Has(a.Name) {
+	if !roles.Has(postgres.Stored(a.Name)) {
 		role.Password = cmp.Or(role.Password, a.DefaultPassword)
 		return c.Act(server.SaveRole(k.create, role), state.Done(pending, a.Name, "created"), state.Done(done, a.Name, "created").Noting(a.Name, "Present"))
 	}
-	unmet, err := server.Unmet(c.Host, role, roles.Dict(a.Name))
+	unmet, err := server.Unmet(c.Host, role, roles.Dict(postgres.Stored(a.Name)))
 	if err != nil || unmet.Len() == 0 {
 		return state.Done("%s %s is already present", k.noun, a.Name), err
 	}

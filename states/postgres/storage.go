@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"pinch/internal/state"
-	"pinch/internal/system"
 	"pinch/internal/system/postgres"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -32,7 +32,7 @@ type tablespaceArgs struct {
 func tablespacePresent(c *state.Context, a *tablespaceArgs) (state.Result, error) {
 	server := a.server(c)
 	all, err := server.Tablespaces(c.Host)
-	have := all.Dict(a.Name)
+	have := all.Dict(postgres.Stored(a.Name))
 	switch {
 	case err != nil:
 		return state.Result{}, err
@@ -42,11 +42,11 @@ func tablespacePresent(c *state.Context, a *tablespaceArgs) (state.Result, error
 	case have.Text("Location") != filepath.Clean(a.Directory):
 		return state.Fail("Tablespace %s is in %s, and cannot be moved without dropping it", a.Name, have.Text("Location")), nil
 	}
-	var steps []system.Action
+	var change postgres.TablespaceChange
 	var pending, done string
 	changes, unmet := value.NewDict(), value.NewDict()
-	if differs(a.Owner, have.Text("Owner")) {
-		steps, pending, done = append(steps, server.SetOwner("TABLESPACE", a.Name, a.Owner)), "owner", "owner"
+	if differs(postgres.Stored(a.Owner), have.Text("Owner")) {
+		change.Owner, pending, done = a.Owner, "owner", "owner"
 		changes.Set("owner", value.String(a.Owner))
 	}
 	for key, v := range a.Options.All() {
@@ -55,13 +55,13 @@ func tablespacePresent(c *state.Context, a *tablespaceArgs) (state.Result, error
 		}
 	}
 	if unmet.Len() > 0 {
-		steps, pending, done = append(steps, server.TuneTablespace(a.Name, unmet)), "options", "opts"
+		change.Set, pending, done = unmet, "options", "opts"
 		changes.Set("options", unmet)
 	}
-	if steps == nil {
+	if changes.Len() == 0 {
 		return state.Done("Tablespace %s is already present", a.Name), nil
 	}
-	return c.Act(system.InTurn(steps...), state.Done("Tablespace %s %s to be altered", a.Name, pending),
+	return c.Act(server.AlterTablespace(a.Name, change), state.Done("Tablespace %s %s to be altered", a.Name, pending),
 		state.Done("Tablespace %s %s changed", a.Name, done).With(value.NewDict().Set(a.Name, changes)))
 }
 
@@ -79,7 +79,7 @@ func clusterPresent(c *state.Context, a *postgres.NewCluster) (state.Result, err
 	case err != nil:
 		return state.Result{}, err
 	case have == nil:
-		return c.Act(a.Create(), state.Done("Cluster %s is set to be created", a), state.Done("The cluster %s has been created", a).Noting(a.String(), "Present"))
+		return c.Act(program.Step(a.Create).Action, state.Done("Cluster %s is set to be created", a), state.Done("The cluster %s has been created", a).Noting(a.String(), "Present"))
 	case differs(a.Port, have.Text("port")), differs(a.Datadir, have.Text("datadir")):
 		return state.Fail("Cluster %s has wrong parameters which couldn't be changed on fly.", a), nil
 	}
@@ -87,9 +87,24 @@ func clusterPresent(c *state.Context, a *postgres.NewCluster) (state.Result, err
 }
 
 func clusterAbsent(c *state.Context, a *postgres.Cluster) (state.Result, error) {
-	result, err := remove(c, "Cluster", a.String(), postgres.Clusters, a.Remove(true))
+	result, err := remove(c, "Cluster", a.String(), postgres.Clusters, a.Remove(true).Action)
 	if result.Changed() {
 		result = result.Noting(a.Name, "Absent")
 	}
 	return result, err
+}
+
+// Initdb returns the postgres_initdb state.
+func Initdb() []*state.Function {
+	return []*state.Function{state.Declare("postgres_initdb.present", "Fills a data folder with initdb.", initialized)}
+}
+
+func initialized(c *state.Context, a *postgres.Datadir) (state.Result, error) {
+	c.Secrets.Add(a.Password)
+	subject := "Postgres data directory " + a.Name
+	if postgres.IsDatadir(c.Host, a.Name) {
+		return state.Done("%s is already present", subject), nil
+	}
+	return c.Act(a.Init(c.Setting("postgres.bins_dir", "")), state.Done("%s is set to be initialized", subject),
+		state.Done("%s has been initialized", subject).Noting(a.Name, "Present"))
 }

@@ -7,6 +7,7 @@ import (
 	"pinch/internal/diag"
 	"pinch/internal/state"
 	"pinch/internal/system/program"
+	"pinch/internal/system/rabbitmq"
 	"pinch/internal/value"
 	"pinch/render/json"
 )
@@ -19,7 +20,7 @@ func Vhost() []*state.Function {
 				return state.Done("Virtual Host '%s' already exists.", a.Name), err
 			}
 			changes := texts("", a.Name)
-			return c.Act(a.Do([]string{"add_vhost"}, a.Name), state.Done("Virtual Host '%s' will be created.", a.Name).With(changes),
+			return c.Act(a.Do([]string{"add_vhost"}, a.Name).Action, state.Done("Virtual Host '%s' will be created.", a.Name).With(changes),
 				state.Done("Adding vhost \"%s\" ...", a.Name).With(changes))
 		}),
 		state.Declare("rabbitmq_vhost.absent", "Deletes a virtual host, with its queues.", func(c *state.Context, a *nameArgs) (state.Result, error) {
@@ -27,7 +28,7 @@ func Vhost() []*state.Function {
 				return state.Done("Virtual Host '%s' is not present.", a.Name), err
 			}
 			changes := texts(a.Name, "")
-			return c.Act(a.Do([]string{"delete_vhost"}, a.Name), state.Done("Virtual Host '%s' will be removed.", a.Name).With(changes),
+			return c.Act(a.Do([]string{"delete_vhost"}, a.Name).Action, state.Done("Virtual Host '%s' will be removed.", a.Name).With(changes),
 				state.Done("Deleting vhost \"%s\" ...", a.Name).With(changes))
 		}),
 	}
@@ -44,7 +45,7 @@ func Plugin() []*state.Function {
 			if on {
 				changes = texts("", a.Name)
 			}
-			return c.Act(a.SwitchPlugin(verb, a.Name), state.Done("Plugin '%s' is set to be %sd.", a.Name, verb).With(changes),
+			return c.Act(a.SwitchPlugin(verb, a.Name).Action, state.Done("Plugin '%s' is set to be %sd.", a.Name, verb).With(changes),
 				state.Done("Plugin '%s' was %sd.", a.Name, verb).With(changes))
 		})
 	}
@@ -66,15 +67,12 @@ type (
 	}
 	policyArgs struct {
 		policyNameArgs
-		Pattern    string `arg:"pattern" doc:"A regular expression for the names that it applies to."`
-		Definition string `arg:"definition" doc:"Its settings, as JSON."`
-		Priority   int    `arg:"priority=0" doc:"Of the policies that match, the highest wins."`
-		ApplyTo    string `arg:"apply_to=None" doc:"queues, exchanges or all."`
+		rabbitmq.Policy
 	}
 )
 
 func policyPresent(c *state.Context, a *policyArgs) (state.Result, error) {
-	definition, err := json.Load(&diag.Source{Name: "definition", Text: a.Definition})
+	definition, err := json.Load(&diag.Source{Name: "definition", Text: a.JSON()})
 	if err != nil {
 		return state.Result{}, call.BadArgument("definition", "%v", err)
 	}
@@ -95,8 +93,7 @@ func policyPresent(c *state.Context, a *policyArgs) (state.Result, error) {
 		}
 		verb, changes = "updated", state.OldNew(have, value.StringList(unmet...))
 	}
-	command := program.Options{"set_policy", "--vhost", a.Vhost}.Value("--priority", priority).Value("--apply-to", a.ApplyTo)
-	return c.Act(a.Do(command, a.Name, a.Pattern, a.Definition), state.Done("Policy %s %s is set to be %s", a.Vhost, a.Name, verb).With(changes),
+	return c.Act(a.SetPolicy(a.Vhost, a.Name, a.Policy).Action, state.Done("Policy %s %s is set to be %s", a.Vhost, a.Name, verb).With(changes),
 		state.Done("Policy %s %s has been %s", a.Vhost, a.Name, verb).With(changes))
 }
 
@@ -105,6 +102,6 @@ func policyAbsent(c *state.Context, a *policyNameArgs) (state.Result, error) {
 		return state.Done("Policy '%s %s' is not present.", a.Vhost, a.Name), err
 	}
 	changes := texts(a.Name, "")
-	return c.Act(a.Do([]string{"clear_policy", "--vhost", a.Vhost}, a.Name),
+	return c.Act(a.Do([]string{"clear_policy", "--vhost", a.Vhost}, a.Name).Action,
 		state.Done("Policy '%s %s' will be removed.", a.Vhost, a.Name).With(changes), state.Done("Deleted").With(changes))
 }

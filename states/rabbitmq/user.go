@@ -2,7 +2,6 @@
 package rabbitmq
 
 import (
-	"crypto/rand"
 	"slices"
 	"strings"
 
@@ -60,7 +59,7 @@ func userPresent(c *state.Context, a *userArgs) (state.Result, error) {
 		if len(old) == 0 {
 			old = []string{""} // As Salt reports no tags.
 		}
-		p.steps = append(p.steps, a.Do([]string{"set_user_tags"}, append([]string{a.Name}, tags...)...))
+		p.steps = append(p.steps, a.Do([]string{"set_user_tags"}, append([]string{a.Name}, tags...)...).Action)
 		p.changes.Set("tags", state.OldNew(value.StringList(old...), value.StringList(tags...)))
 	}
 	pending := state.Done("Configuration for '%s' will change.", a.Name).With(p.changes)
@@ -76,23 +75,20 @@ func userPresent(c *state.Context, a *userArgs) (state.Result, error) {
 }
 
 func (p *userPlan) login(h *system.Host, exists bool) (err error) {
-	clearPassword, current := p.Do([]string{"clear_password"}, p.Name), !p.Force
+	clearPassword, current := p.Do([]string{"clear_password"}, p.Name).Action, !p.Force
 	if exists && current && p.Password != "" {
 		current, err = p.HasPassword(h, p.Name, p.Password)
 	}
 	switch {
-	case !exists && p.Password == "":
-		p.steps = append(p.steps, p.WithPassword("add_user", p.Name, rand.Text()), clearPassword)
-		p.changes.Set("user", texts("", p.Name))
 	case !exists:
-		p.steps = append(p.steps, p.WithPassword("add_user", p.Name, p.Password))
+		p.steps = append(p.steps, p.AddUser(p.Name, p.Password).Action)
 		p.changes.Set("user", texts("", p.Name))
 	case current:
 	case p.Password == "":
 		p.steps = append(p.steps, clearPassword)
 		p.changes.Set("password", texts("Removed password.", ""))
 	default:
-		p.steps = append(p.steps, p.WithPassword("change_password", p.Name, p.Password))
+		p.steps = append(p.steps, p.WithPassword("change_password", p.Name, p.Password).Action)
 		p.changes.Set("password", texts("", "Set password."))
 	}
 	return err
@@ -114,7 +110,7 @@ func (p *userPlan) permissions(h *system.Host, exists bool) (err error) {
 				want.Set(right, value.String(patterns[i]))
 			}
 			if !value.Equal(want, have.Get(vhost)) {
-				p.steps = append(p.steps, p.Do([]string{"set_permissions", "--vhost", vhost}, append([]string{p.Name}, patterns...)...))
+				p.steps = append(p.steps, p.SetPermissions(vhost, p.Name, patterns...).Action)
 				before.Update(have.Dict(vhost))
 				after.Set(vhost, want)
 			}
@@ -133,6 +129,6 @@ func userAbsent(c *state.Context, a *nameArgs) (state.Result, error) {
 		return state.Done("The user '%s' is not present.", a.Name), err
 	}
 	changes := value.NewDict().Set("name", texts(a.Name, ""))
-	return c.Act(a.Do([]string{"delete_user"}, a.Name), state.Done("The user '%s' will be removed.", a.Name).With(changes),
+	return c.Act(a.Do([]string{"delete_user"}, a.Name).Action, state.Done("The user '%s' will be removed.", a.Name).With(changes),
 		state.Done("The user '%s' was removed.", a.Name).With(changes))
 }

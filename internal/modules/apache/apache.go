@@ -14,7 +14,7 @@ import (
 
 // Functions returns the apache module.
 func Functions() []*minion.Function {
-	functions := []*minion.Function{call.Declare("apache.version", "Gives the server's version, such as 'Apache/2.4.62 (Debian)'.", version)}
+	functions := server()
 	functions = append(functions, switches(apache.Module, "Mod", func(a *modArgs) string { return a.Name })...)
 	functions = append(functions, switches(apache.Site, "Site", func(a *siteArgs) string { return a.Name })...)
 	functions = append(functions, switches(apache.Conf, "Conf", func(a *confArgs) string { return a.Name })...)
@@ -45,12 +45,6 @@ type (
 		Runas    string `arg:"runas=None" doc:"Who runs htpasswd."`
 	}
 )
-
-func version(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
-	output, err := apache.Client().Output(c.Host, "-v")
-	line, _, _ := strings.Cut(strings.TrimPrefix(output, "Server version: "), "\n")
-	return value.String(line), err
-}
 
 func switches[A any](kind apache.Kind, noun string, name func(*A) string) []*minion.Function {
 	declare := func(prefix, verb string, on bool) *minion.Function {

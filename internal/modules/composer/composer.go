@@ -14,6 +14,9 @@ import (
 func Functions() []*minion.Function {
 	return []*minion.Function{
 		declare("install"), declare("update"),
+		call.Declare("composer.selfupdate", "Updates composer itself, and gives its output.", func(c *minion.Context, a *selfArgs) (value.Value, error) {
+			return run(c, composer.Project{User: a.Runas, Program: a.Program, Options: composer.Options{Quiet: a.Quiet, Home: a.Home}}, "selfupdate")
+		}),
 		call.Declare("composer.did_composer_install", "Tells whether a folder has a vendor folder.", func(c *minion.Context, a *folderArgs) (value.Value, error) {
 			return value.Bool(composer.IsInstalled(c.Host, a.Folder)), nil
 		}),
@@ -23,6 +26,12 @@ func Functions() []*minion.Function {
 type (
 	folderArgs struct {
 		Folder string `arg:"dir" doc:"The folder."`
+	}
+	selfArgs struct {
+		composer.Program
+		Runas string `arg:"runas=None" doc:"The user to run as."`
+		Quiet bool   `arg:"quiet=False" doc:"Report no output."`
+		Home  string `arg:"composer_home='/root'" doc:"COMPOSER_HOME."`
 	}
 	args struct {
 		Folder string `arg:"directory" doc:"The folder that has composer.json."`
@@ -35,12 +44,16 @@ type (
 
 func declare(command string) *minion.Function {
 	return call.Declare("composer."+command, "Runs `composer "+command+"`, and gives its output.", func(c *minion.Context, a *args) (value.Value, error) {
-		return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-			result, err := composer.Project{Folder: a.Folder, User: a.Runas, Env: a.Env, Program: a.Program, Options: a.Options}.Run(w, command)
-			if a.Quiet {
-				return value.True, err
-			}
-			return result.Dict(), err
-		})
+		return run(c, composer.Project{Folder: a.Folder, User: a.Runas, Env: a.Env, Program: a.Program, Options: a.Options}, command)
+	})
+}
+
+func run(c *minion.Context, project composer.Project, command string) (value.Value, error) {
+	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
+		result, err := project.Run(w, command)
+		if project.Quiet {
+			return value.True, err
+		}
+		return result.Dict(), err
 	})
 }

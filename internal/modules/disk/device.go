@@ -3,7 +3,9 @@ package disk
 import (
 	"pinch/internal/call"
 	"pinch/internal/minion"
+	"pinch/internal/system"
 	"pinch/internal/system/blockdev"
+	"pinch/internal/system/mounts"
 	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
@@ -15,6 +17,17 @@ type (
 	formatArgs struct {
 		deviceArgs
 		blockdev.Format
+	}
+	pathArgs struct {
+		Path string `arg:"path" doc:"The path."`
+	}
+	dumpArgs struct {
+		deviceArgs
+		Names []string `arg:"args=None" doc:"Only these, such as getra."`
+	}
+	tuneArgs struct {
+		deviceArgs
+		blockdev.Tuning
 	}
 	tagArgs struct {
 		Device string `arg:"device=None" doc:"Only this device."`
@@ -32,6 +45,23 @@ func devices() []*minion.Function {
 			return value.String(kind), err
 		}),
 		call.Declare("disk.format", "Puts a file system on a device.", format),
+		call.Declare("disk.get_fstype_from_path", "Returns the kind of the file system on which a path lies.", func(c *minion.Context, a *pathArgs) (value.Value, error) {
+			entry, err := mounts.Holding(c.Host, a.Path)
+			if err != nil {
+				return nil, err
+			}
+			return value.String(entry.Type), nil
+		}),
+		minion.DeclareAction("disk.wipe", "Erases the signatures of all that is on a device.", func(_ *minion.Context, a *deviceArgs) system.Action {
+			return blockdev.Wipe(a.Device)
+		}),
+		minion.DeclareAction("disk.resize2fs", "Makes an ext file system fill its device.", func(_ *minion.Context, a *deviceArgs) system.Action {
+			return blockdev.Grow(a.Device)
+		}),
+		call.Declare("disk.dump", "Returns the kernel's figures for a device.", func(c *minion.Context, a *dumpArgs) (value.Value, error) {
+			return blockdev.Dump(c.Host, a.Device, a.Names...)
+		}),
+		call.Declare("disk.tune", "Sets how the kernel treats a device, and returns those figures.", tune),
 	}
 }
 
@@ -45,4 +75,15 @@ func format(c *minion.Context, a *formatArgs) (value.Value, error) {
 		return nil, err
 	}
 	return c.Attempt(action)
+}
+
+func tune(c *minion.Context, a *tuneArgs) (value.Value, error) {
+	var figures []string
+	for _, s := range a.Settings() {
+		figures = append(figures, s.Figure)
+	}
+	if _, err := c.Answer(blockdev.Tune(a.Device, a.Settings()), nil); err != nil {
+		return nil, err
+	}
+	return blockdev.Dump(c.Host, a.Device, figures...)
 }

@@ -12,11 +12,12 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/docker"
 	"pinch/internal/value"
+	"pinch/render/json"
 )
 
 // Functions returns the docker module.
 func Functions() []*minion.Function {
-	functions := slices.Concat(reading(), images(), []*minion.Function{
+	functions := slices.Concat(reading(), images(), running(), networking(), []*minion.Function{
 		transition("start", "Starts a container.", func(*nameArgs) string { return "start" }),
 		transition("kill", "Kills a container.", func(*nameArgs) string { return "kill" }),
 		transition("pause", "Pauses a container.", func(*nameArgs) string { return "pause" }),
@@ -27,6 +28,10 @@ func Functions() []*minion.Function {
 			return c.Answer(engine(c).Command(docker.Containers, a.Name, "kill?signal="+url.QueryEscape(a.Signal), nil), value.True)
 		}),
 		call.Declare("docker.rm", "Removes a container, and lists its ID.", remove),
+		minion.DeclareAction("docker.rename", "Renames a container.", func(c *minion.Context, a *renameArgs) system.Action {
+			return engine(c).Command(docker.Containers, a.Name, "rename?name="+url.QueryEscape(a.New), nil)
+		}),
+		call.Declare("docker.prune", "Removes what is not in use. With no kind named, that is all but the volumes.", prune),
 	})
 	for _, f := range functions {
 		f.Available = docker.Check
@@ -48,11 +53,24 @@ type (
 		nameArgs
 		Signal string `arg:"signal" doc:"Such as SIGHUP."`
 	}
+	renameArgs struct {
+		nameArgs
+		New string `arg:"new_name" doc:"Its new name."`
+	}
+	pruneArgs struct {
+		Containers bool        `arg:"containers=False" doc:"Stopped containers."`
+		Networks   bool        `arg:"networks=False" doc:"Networks."`
+		Images     bool        `arg:"images=False" doc:"Images that have no name."`
+		Build      bool        `arg:"build=False" doc:"The cache of builds."`
+		Volumes    bool        `arg:"volumes=False" doc:"Volumes."`
+		System     *bool       `arg:"system=None" doc:"All but the volumes."`
+		Filters    *value.Dict `arg:"**filters" doc:"Such as until, label or dangling."`
+	}
 	removeArgs struct {
 		nameArgs
-		Force bool             `arg:"force=False" doc:"Although it runs."`
-		_     call.Unsupported `arg:"volumes=False"`
-		Stop  bool             `arg:"stop=False" doc:"Stop it first."`
+		Force   bool `arg:"force=False" doc:"Although it runs."`
+		Volumes bool `arg:"volumes=False" doc:"Also its volumes that have no name."`
+		Stop    bool `arg:"stop=False" doc:"Stop it first."`
 	}
 )
 
@@ -90,9 +108,31 @@ func remove(c *minion.Context, a *removeArgs) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	action := engine(c).Remove(docker.Containers, a.Name, a.Force)
+	action := engine(c).RemoveContainer(a.Name, a.Force, a.Volumes)
 	if a.Stop {
 		action = system.InTurn(engine(c).Command(docker.Containers, a.Name, "stop", nil), action)
 	}
 	return c.Answer(action, value.NewList(container.Get("Id")))
+}
+
+func prune(c *minion.Context, a *pruneArgs) (value.Value, error) {
+	all, filters := !a.Containers && !a.Networks && !a.Images && !a.Build, value.NewDict()
+	if a.System != nil {
+		all = *a.System
+	}
+	for name, v := range a.Filters.All() {
+		filters.Put(name, value.StringList(value.Strings(v)...))
+	}
+	query, err := json.Dump(filters, json.Options{})
+	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
+		reports := value.NewDict()
+		for i, kind := range []string{"containers", "images", "networks", "build", "volumes"} {
+			if err == nil && []bool{all || a.Containers, all || a.Images, all || a.Networks, all || a.Build, a.Volumes}[i] {
+				var report *value.Dict
+				report, err = engine(c).Post(w, "/"+kind+"/prune?filters="+url.QueryEscape(query), nil)
+				reports.Set(kind, report)
+			}
+		}
+		return reports, err
+	})
 }

@@ -2,6 +2,7 @@ package docker
 
 import (
 	"cmp"
+	"net/url"
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
@@ -18,6 +19,14 @@ func images() []*minion.Function {
 		call.Declare("docker.build", "Builds an image of a folder, and gives its ID.", func(c *minion.Context, a *buildArgs) (value.Value, error) {
 			image := a.Repository + ":" + cmp.Or(a.Tag, "latest")
 			return obtain(c, image, engine(c).Build(a.Path, image, a.Recipe))
+		}),
+		minion.DeclareAction("docker.tag", "Gives an image one more name.", func(c *minion.Context, a *tagArgs) system.Action {
+			return engine(c).Command(docker.Images, a.Name, "tag?"+a.query().Encode(), nil)
+		}),
+		call.Declare("docker.commit", "Makes an image of a container, and gives its ID.", func(c *minion.Context, a *commitArgs) (value.Value, error) {
+			query := a.query()
+			query["container"], query["comment"], query["author"] = []string{a.Name}, []string{a.Message}, []string{a.Author}
+			return system.Write(c.Host, func(w system.Writer) (value.Value, error) { return engine(c).Post(w, "/commit?"+query.Encode(), nil) })
 		}),
 		call.Declare("docker.rmi", "Removes images.", func(c *minion.Context, a *rmiArgs) (value.Value, error) {
 			var steps []system.Action
@@ -41,11 +50,27 @@ type (
 		Tag        string `arg:"tag=None" doc:"Its tag."`
 		docker.Recipe
 	}
+	newNameArgs struct {
+		nameArgs
+		Repository string `arg:"repository" doc:"The image's new name."`
+		Tag        string `arg:"tag='latest'" doc:"Its tag."`
+	}
+	tagArgs struct {
+		newNameArgs
+		_ call.Ignored `arg:"force=False"`
+	}
+	commitArgs struct {
+		newNameArgs
+		Message string `arg:"message=None" doc:"A remark."`
+		Author  string `arg:"author=None" doc:"Who made it."`
+	}
 	rmiArgs struct {
 		Names []string `arg:"*names" doc:"The images."`
 		Force bool     `arg:"force=False" doc:"Also one that a stopped container uses."`
 	}
 )
+
+func (a *newNameArgs) query() url.Values { return url.Values{"repo": {a.Repository}, "tag": {a.Tag}} }
 
 func obtain(c *minion.Context, image string, action system.Action) (value.Value, error) {
 	if _, err := c.Answer(action, nil); err != nil {

@@ -1,9 +1,11 @@
-// Package gpg holds the execution functions for the public keys of gpg, and for signatures.
+// Package gpg holds the execution functions for the keys of gpg, and for what they sign and encrypt.
 package gpg
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pinch/internal/call"
@@ -17,23 +19,21 @@ import (
 
 // Functions returns the gpg module.
 func Functions() []*minion.Function {
-	return minion.Needing(gnupg.Client(),
+	return minion.Needing(gnupg.Client(), append(secrets(),
 		call.Declare("gpg.list_keys", "Describes each public key.", list("--list-keys")),
 		call.Declare("gpg.list_secret_keys", "Describes each secret key.", list("--list-secret-keys")),
-		call.Declare("gpg.get_key", "Describes a public key, or gives False.", func(c *minion.Context, a *keyArgs) (value.Value, error) {
-			key, err := a.Find(c.Host, a.id())
-			if key == nil {
-				return value.False, err
-			}
-			return describe(key), nil
-		}),
+		call.Declare("gpg.get_key", "Describes a public key, or gives False.", get(gnupg.Keychain.Find)),
+		call.Declare("gpg.get_secret_key", "Describes a secret key, or gives False.", get(gnupg.Keychain.FindSecret)),
 		call.Declare("gpg.import_key", "Adds the keys of a text or a file.", importKeys),
 		call.Declare("gpg.receive_keys", "Gets keys from a key server.", receive),
-		call.Declare("gpg.export_key", "Gives public keys as text.", export),
+		call.Declare("gpg.search_keys", "Describes the keys that a key server finds.", func(c *minion.Context, a *searchArgs) (value.Value, error) {
+			return system.Write(c.Host, func(w system.Writer) (value.Value, error) { return describeAll(a.Search(w, a.Server, a.Text)) })
+		}),
+		call.Declare("gpg.read_key", "Describes the keys of a text or a file, and adds none.", read),
 		call.Declare("gpg.trust_key", "Sets the trust in a key's owner.", trust),
-		call.Declare("gpg.delete_key", "Removes a public key.", remove),
+		call.Declare("gpg.delete_key", "Removes a key.", remove),
 		call.Declare("gpg.verify", "Checks the signature of a text or a file.", verify),
-	)
+	)...)
 }
 
 type (
@@ -47,8 +47,9 @@ type (
 	}
 	deleteArgs struct {
 		idArgs
-		_ call.Unsupported `arg:"delete_secret=False"`
+		Secret bool `arg:"delete_secret=False" doc:"Also remove its secret part."`
 		gnupg.Keychain
+		_ call.Ignored `arg:"use_passphrase=True"`
 	}
 	trustArgs struct {
 		idArgs
@@ -68,11 +69,17 @@ type (
 		IDs    shell.CommaList `arg:"keys" doc:"The keys."`
 		gnupg.Keychain
 	}
-	exportArgs struct {
-		IDs shell.CommaList  `arg:"keyids=None" doc:"The keys. By default all."`
-		_   call.Unsupported `arg:"secret=False"`
+	searchArgs struct {
+		Text   string `arg:"text" doc:"A name, an address or an ID."`
+		Server string `arg:"keyserver=None" doc:"The key server."`
 		gnupg.Keychain
-		Bare bool `arg:"bare=False" doc:"Give only the text."`
+	}
+	readArgs struct {
+		File        string   `arg:"path=None" doc:"The file."`
+		Text        call.Raw `arg:"text=None" doc:"Or the text."`
+		Fingerprint string   `arg:"fingerprint=None" doc:"Only the key with this fingerprint."`
+		ID          string   `arg:"keyid=None" doc:"Only the key with this ID."`
+		gnupg.Keychain
 	}
 	verifyArgs struct {
 		textArgs
@@ -85,6 +92,9 @@ func (a idArgs) id() string { return cmp.Or(a.Fingerprint, a.ID) }
 
 func (a textArgs) content(h *system.Host) (string, error) {
 	if a.File == "" {
+		if a.Text == "" {
+			return "", errors.New("a text or a file is needed")
+		}
 		return string(a.Text), nil
 	}
 	data, err := files.ReadFile(h, a.File)
@@ -95,56 +105,49 @@ func answer(succeeded bool, format string, args ...any) *value.Dict {
 	return value.NewDict().Set("res", value.Bool(succeeded)).Set("message", value.String(fmt.Sprintf(format, args...)))
 }
 
-func describe(key *gnupg.Key) *value.Dict {
-	described := value.NewDict().Set("keyid", value.String(key.ID)).Set("fingerprint", value.String(key.Fingerprint)).
-		Set("uids", value.StringList(key.Users...)).Set("keyLength", value.String(key.Length)).Set("created", value.String(key.Created))
-	if key.Expires != "" {
-		described.Set("expires", value.String(key.Expires)).Set("expired", value.Bool(key.Expired))
-	}
-	return described.Set("ownerTrust", value.String(key.Trust.String())).Set("trust", value.String(key.Validity.String()))
-}
-
-func list(command string) func(*minion.Context, *gnupg.Keychain) (value.Value, error) {
-	return func(c *minion.Context, k *gnupg.Keychain) (value.Value, error) {
-		keys, err := k.List(c.Host, command)
-		all := value.NewList()
-		for _, key := range keys {
-			all.Append(describe(key))
-		}
-		return all, err
-	}
-}
-
 func importKeys(c *minion.Context, a *importArgs) (value.Value, error) {
 	text, err := a.content(c.Host)
 	if err != nil {
 		return nil, err
 	}
 	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-		fingerprints, changed, err := a.Import(w, text)
+		arrivals, err := a.Import(w, text)
 		result := answer(true, "Key(s) already exist in keychain.")
-		if changed {
-			result = answer(true, "Successfully imported key(s).")
+		var fingerprints []string
+		for _, key := range arrivals {
+			if fingerprints = append(fingerprints, key.Fingerprint); key.Flags != 0 {
+				result = answer(true, "Successfully imported key(s).")
+			}
 		}
-		return result.Set("fingerprints", value.StringList(fingerprints...)), err
+		return result.Set("fingerprints", value.StringList(slices.Compact(fingerprints)...)), err
 	})
 }
 
 func receive(c *minion.Context, a *receiveArgs) (value.Value, error) {
-	steps, messages := []system.Action{}, value.NewList()
-	for _, id := range a.IDs {
-		steps = append(steps, a.Receive(a.Server, id))
-		messages.Append(value.String("Key " + id + " added to keychain"))
-	}
-	return c.Answer(system.InTurn(steps...), value.NewDict().Set("res", value.True).Set("message", messages))
+	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
+		arrivals, err := a.Receive(w, a.Server, a.IDs...)
+		messages := value.NewList()
+		for _, key := range arrivals {
+			news := map[int]string{0: "already exists in keychain", 1: "added to keychain", 4: "updated: new signatures", 8: "updated: new subkeys"}
+			messages.Append(value.String("Key " + key.Fingerprint + " " + cmp.Or(news[key.Flags], "updated")))
+		}
+		if err != nil {
+			messages.Append(value.String("GPG reported failure: " + err.Error()))
+			c.SetRetcode(1)
+		}
+		return value.NewDict().Set("res", value.Bool(err == nil)).Set("message", messages), nil
+	})
 }
 
-func export(c *minion.Context, a *exportArgs) (value.Value, error) {
-	text, err := a.Export(c.Host, a.IDs...)
-	if a.Bare {
-		return value.String(text), err
+func read(c *minion.Context, a *readArgs) (value.Value, error) {
+	text, err := textArgs{a.Text, a.File}.content(c.Host)
+	if err != nil {
+		return nil, err
 	}
-	return value.NewDict().Set("res", value.Bool(text != "")).Set("comment", value.String(text)), err
+	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
+		keys, err := a.Read(w, text)
+		return describeAll(slices.DeleteFunc(keys, func(key *gnupg.Key) bool { return !strings.HasSuffix(key.Fingerprint, cmp.Or(a.Fingerprint, a.ID)) }), err)
+	})
 }
 
 func trust(c *minion.Context, a *trustArgs) (value.Value, error) {
@@ -160,7 +163,15 @@ func remove(c *minion.Context, a *deleteArgs) (value.Value, error) {
 	if key == nil {
 		return answer(false, "Key not available in keychain."), err
 	}
-	return c.Answer(a.Delete(key), answer(true, "Public key for %s deleted", key.Fingerprint))
+	switch secret, err := a.FindSecret(c.Host, key.Fingerprint); {
+	case err != nil:
+		return nil, err
+	case secret == nil:
+		return c.Answer(a.Delete(key), answer(true, "Public key for %s deleted", key.Fingerprint))
+	case !a.Secret:
+		return answer(false, "Secret key exists, delete first or pass delete_secret=True."), nil
+	}
+	return c.Answer(system.InTurn(a.DeleteSecret(key), a.Delete(key)), answer(true, "Secret key for %s deleted\nPublic key for %[1]s deleted", key.Fingerprint))
 }
 
 func verify(c *minion.Context, a *verifyArgs) (value.Value, error) {

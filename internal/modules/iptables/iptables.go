@@ -2,9 +2,13 @@
 package iptables
 
 import (
+	"regexp"
+	"strings"
+
 	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/system"
+	"pinch/internal/system/files"
 	"pinch/internal/system/iptables"
 	"pinch/internal/value"
 )
@@ -35,6 +39,12 @@ func Functions() []*minion.Function {
 		minion.DeclareAction("iptables.delete_chain", "Removes an empty chain.", onChain("-X")),
 		minion.DeclareAction("iptables.flush", "Removes all rules of a chain or a table.", onChain("-F")),
 		call.Declare("iptables.save", "Writes the rules in force to a file.", save),
+		call.Declare("iptables.version", "Gives the program's version.", func(c *minion.Context, a *familyArgs) (value.Value, error) {
+			version, err := a.Family.Version(c.Host)
+			return value.String(version), err
+		}),
+		call.Declare("iptables.build_rule", "Spells the arguments of the state `iptables.append` as a rule, or as a whole command.", build),
+		call.Declare("iptables.get_saved_policy", "Gives the policy of a chain in the file of saved rules, or None.", savedPolicy),
 	)
 }
 
@@ -53,6 +63,19 @@ type (
 	ruleArgs struct {
 		placeArgs
 		Rule call.Raw `arg:"rule=None" doc:"The rule, as for the command line."`
+		familyArgs
+	}
+	buildArgs struct {
+		placeArgs
+		Command  string `arg:"command=None" doc:"With full, a letter such as A."`
+		Position string `arg:"position=''" doc:"With full, the rule's number."`
+		Full     bool   `arg:"full=None" doc:"Give the whole command."`
+		familyArgs
+		Options *value.Dict `arg:"**kwargs" doc:"The parts of the rule."`
+	}
+	savedArgs struct {
+		placeArgs
+		File string `arg:"conf_file=None" doc:"The file. By default the distribution's."`
 		familyArgs
 	}
 	saveArgs struct {
@@ -90,4 +113,30 @@ func save(c *minion.Context, a *saveArgs) (_ value.Value, err error) {
 		}
 	}
 	return c.Answer(a.Family.Save(a.File), value.String(`Wrote 1 lines to "`+a.File+`"`))
+}
+
+func build(_ *minion.Context, a *buildArgs) (value.Value, error) {
+	rule, err := iptables.BuildRule(a.Options)
+	switch {
+	case err != nil, !a.Full:
+		return value.String(rule.String()), err
+	case a.Chain == "", a.Command == "":
+		return nil, call.BadArgument("full", "a whole command needs a chain and a command")
+	}
+	return value.String(a.chain(a.Family).Spell("--"[:min(2, len(a.Command))]+a.Command, a.Position, rule)), nil
+}
+
+func savedPolicy(c *minion.Context, a *savedArgs) (_ value.Value, err error) {
+	if a.File == "" {
+		if a.File, err = a.Family.SaveFile(c.Host); err != nil {
+			return nil, err
+		}
+	}
+	saved, err := files.ReadFile(c.Host, a.File)
+	_, table, _ := strings.Cut("\n"+string(saved), "\n*"+a.Table)
+	table, _, _ = strings.Cut(table, "\nCOMMIT")
+	if found := regexp.MustCompile(`\n:` + regexp.QuoteMeta(a.Chain) + ` (\S+)`).FindStringSubmatch(table); found != nil {
+		return value.String(found[1]), nil
+	}
+	return value.None, err
 }

@@ -4,6 +4,7 @@ package mysql
 import (
 	"pinch/internal/call"
 	"pinch/internal/minion"
+	"pinch/internal/source"
 	"pinch/internal/system"
 	"pinch/internal/system/mysql"
 	"pinch/internal/value"
@@ -11,13 +12,20 @@ import (
 
 // Functions returns the mysql module.
 func Functions() []*minion.Function {
-	return minion.Needing(mysql.Client(),
+	return minion.Needing(mysql.Client(), append(administration(),
 		declare("mysql.version", "Gives the server's version.", func(c *minion.Context, a *mysql.Server) (value.Value, error) {
 			version, err := a.Version(c.Host)
 			return value.String(version), err
 		}),
 		declare("mysql.query", "Runs SQL.", func(c *minion.Context, a *queryArgs) (value.Value, error) {
 			return system.Write(c.Host, func(w system.Writer) (value.Value, error) { return a.Query(w, a.In, string(a.SQL)) })
+		}),
+		declare("mysql.file_query", "Runs a file of SQL.", func(c *minion.Context, a *fileArgs) (value.Value, error) {
+			sql, err := source.Read(c, source.Spec{URL: a.File})
+			if err != nil {
+				return nil, err
+			}
+			return system.Write(c.Host, func(w system.Writer) (value.Value, error) { return a.Query(w, a.In, sql) })
 		}),
 		declare("mysql.db_list", "Lists the databases.", func(c *minion.Context, a *mysql.Server) (value.Value, error) {
 			names, err := a.Databases(c.Host)
@@ -31,6 +39,13 @@ func Functions() []*minion.Function {
 		declare("mysql.db_create", "Creates a database.", func(c *minion.Context, a *databaseArgs) (value.Value, error) {
 			return c.Attempt(a.SaveDatabase("CREATE", a.Database))
 		}),
+		declare("mysql.db_get", "Gives the character set and the collation of a database.", func(c *minion.Context, a *nameArgs) (value.Value, error) {
+			found, err := a.Describe(c.Host, a.Name)
+			return found.Clone(), err
+		}),
+		declare("mysql.alter_db", "Sets the character set or the collation of a database.", func(c *minion.Context, a *databaseArgs) (value.Value, error) {
+			return c.Attempt(a.SaveDatabase("ALTER", a.Database))
+		}),
 		declare("mysql.db_remove", "Drops a database.", func(c *minion.Context, a *nameArgs) (value.Value, error) {
 			return c.Attempt(a.DropDatabase(a.Name))
 		}),
@@ -38,6 +53,14 @@ func Functions() []*minion.Function {
 		declare("mysql.user_exists", "Tells whether an account exists, with the password if one is given.", func(c *minion.Context, a *userArgs) (value.Value, error) {
 			exists, matches, err := a.Find(c.Host, a.account(), a.Login)
 			return value.Bool(matches || exists && !a.HasPassword()), err
+		}),
+		declare("mysql.user_info", "Gives the row of an account in mysql.user, or None.", func(c *minion.Context, a *accountArgs) (value.Value, error) {
+			rows, err := a.Info(c.Host, a.account())
+			return first(rows, value.None), err
+		}),
+		declare("mysql.verify_login", "Tells whether a user can log in with a password.", func(c *minion.Context, a *loginArgs) (value.Value, error) {
+			admitted, err := a.Admits(c.Host, a.Name, a.Secret)
+			return value.Bool(admitted), err
 		}),
 		declare("mysql.user_create", "Creates an account.", func(c *minion.Context, a *userArgs) (value.Value, error) {
 			return c.Attempt(a.SaveAccount("CREATE", a.account(), a.Login))
@@ -62,7 +85,7 @@ func Functions() []*minion.Function {
 		declare("mysql.grant_revoke", "Revokes privileges.", func(c *minion.Context, a *grantArgs) (value.Value, error) {
 			return c.Attempt(a.Revoke(a.Grant))
 		}),
-	)
+	)...)
 }
 
 func declare[A mysql.Connecting](name, doc string, run func(*minion.Context, A) (value.Value, error)) *minion.Function {
@@ -73,6 +96,16 @@ type (
 	queryArgs struct {
 		In  string   `arg:"database" doc:"The database."`
 		SQL call.Raw `arg:"query" doc:"The SQL."`
+		mysql.Server
+	}
+	fileArgs struct {
+		In   string `arg:"database" doc:"The database."`
+		File string `arg:"file_name" doc:"The path or URL of the SQL."`
+		mysql.Server
+	}
+	loginArgs struct {
+		Name   string `arg:"user" doc:"The user."`
+		Secret string `arg:"password=None" doc:"The password."`
 		mysql.Server
 	}
 	nameArgs struct {

@@ -2,6 +2,8 @@
 package npm
 
 import (
+	"strings"
+
 	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/shell"
@@ -22,12 +24,38 @@ func Functions() []*minion.Function {
 		minion.DeclareAction("npm.uninstall", "Removes a package.", func(_ *minion.Context, a *nameArgs) system.Action {
 			return a.project().Uninstall(a.Pkg)
 		}),
+		call.Declare("npm.cache_path", "Gives the folder of the cache.", func(c *minion.Context, a *userArgs) (value.Value, error) {
+			path, err := a.global().CachePath(c.Host)
+			return value.String(path), err
+		}),
+		call.Declare("npm.cache_list", "Gives the keys of the cache, as lines.", func(c *minion.Context, a *cacheArgs) (value.Value, error) {
+			keys, err := a.global().Cached(c.Host, a.Name)
+			return value.String(strings.Join(keys, "\n")), err
+		}),
+		call.Declare("npm.cache_clean", "Empties the cache, or takes a package out of it.", func(c *minion.Context, a *cleanArgs) (value.Value, error) {
+			action, err := a.global().CleanCache(c.Host, a.Name, a.Force)
+			if action == nil {
+				return value.True, err
+			}
+			return c.Attempt(action)
+		}),
 	)
 }
 
 type (
 	projectArgs struct {
-		Dir   string            `arg:"dir=None" doc:"A project's folder. By default packages are global."`
+		Dir string `arg:"dir=None" doc:"A project's folder. By default packages are global."`
+		userArgs
+	}
+	cacheArgs struct {
+		Name string `arg:"path=None" doc:"Only this package."`
+		userArgs
+	}
+	cleanArgs struct {
+		cacheArgs
+		Force bool `arg:"force=False" doc:"Without it, npm refuses to empty the whole cache."`
+	}
+	userArgs struct {
 		Runas string            `arg:"runas=None" doc:"The user to run as."`
 		Env   shell.Environment `arg:"env=None" doc:"More environment variables."`
 	}
@@ -42,6 +70,8 @@ type (
 		Registry string `arg:"registry=None" doc:"The registry's URL."`
 	}
 )
+
+func (a userArgs) global() npm.Project { return projectArgs{"", a}.project() }
 
 func (a projectArgs) project() npm.Project { return npm.Project{Dir: a.Dir, User: a.Runas, Env: a.Env} }
 

@@ -2,6 +2,7 @@
 package pip
 
 import (
+	"slices"
 	"strings"
 
 	"pinch/internal/call"
@@ -10,14 +11,14 @@ import (
 	"pinch/internal/source"
 	"pinch/internal/system"
 	"pinch/internal/system/pip"
-	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
 // Functions returns the pip module.
 func Functions() []*minion.Function {
+	versions := call.Declare("pip.list", "Gives the version of each package.", list)
 	return []*minion.Function{
-		call.Declare("pip.list", "Gives the version of each package.", list),
+		versions, versions.Alias("pip.list_freeze_parse"),
 		call.Declare("pip.is_installed", "Tells whether a package is installed.", func(c *minion.Context, a *nameArgs) (value.Value, error) {
 			all, err := a.List(c.Host, "")
 			return value.Bool(all.Has(pip.Normalize(a.Name))), err
@@ -31,32 +32,26 @@ func Functions() []*minion.Function {
 			return value.String(version), err
 		}),
 		call.Declare("pip.install", "Installs packages, and gives pip's output.", install),
-		minion.DeclareAction("pip.uninstall", "Removes packages.", func(_ *minion.Context, a *uninstallArgs) system.Action {
-			return a.Uninstall(a.Pkgs...)
+		call.Declare("pip.uninstall", "Removes packages.", func(c *minion.Context, a *uninstallArgs) (value.Value, error) {
+			lists, err := source.Requirements(c, a.Requirements, a.Cwd)
+			if err != nil {
+				return nil, err
+			}
+			return c.Attempt(a.Uninstall(a.Pkgs, lists, a.Log))
 		}),
-	}
-}
-
-// Virtualenv returns the virtualenv module.
-func Virtualenv() []*minion.Function {
-	return []*minion.Function{
-		call.Declare("virtualenv.create", "Creates a virtual environment.", func(c *minion.Context, a *createArgs) (value.Value, error) {
-			return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-				result, err := a.Create(w, a.Path)
-				return result.Dict(), err
-			})
+		call.Declare("pip.list_upgrades", "Gives the newest version of each package that has a newer one.", func(c *minion.Context, a *pip.Site) (value.Value, error) {
+			return a.Outdated(c.Host)
 		}),
-		call.Declare("virtualenv.get_site_packages", "Gives the folder of an environment's packages.", func(c *minion.Context, a *venvArgs) (value.Value, error) {
-			folder, err := program.New(a.Path+"/bin/python", "virtualenv").Output(c.Host, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))")
-			return value.String(strings.TrimSpace(folder)), err
+		call.Declare("pip.upgrade_available", "Tells whether a package has a newer version.", func(c *minion.Context, a *pkgArgs) (value.Value, error) {
+			all, err := a.Outdated(c.Host)
+			return value.Bool(slices.ContainsFunc(all.Keys(), func(name value.Value) bool { return pip.Normalize(value.Str(name)) == pip.Normalize(a.Name) })), err
 		}),
+		call.Declare("pip.upgrade", "Upgrades each package that has a newer version.", upgrade),
+		call.Declare("pip.list_all_versions", "Gives the versions of a package that the index has, oldest first, or None.", offered),
 	}
 }
 
 type (
-	venvArgs struct {
-		Path string `arg:"venv" doc:"The environment."`
-	}
 	listArgs struct {
 		Prefix string `arg:"prefix=None" doc:"Only names that start so."`
 		pip.Site
@@ -72,12 +67,21 @@ type (
 		pip.Options
 	}
 	uninstallArgs struct {
-		Pkgs shell.CommaList `arg:"pkgs" doc:"The packages."`
+		Pkgs shell.CommaList `arg:"pkgs=None" doc:"The packages."`
+		pip.Site
+		Requirements shell.CommaList `arg:"requirements=None" doc:"Requirements files, whose packages go too."`
+		Log          string          `arg:"log=None" doc:"A file for pip's log."`
+	}
+	pkgArgs struct {
+		Name string `arg:"pkg" doc:"The package."`
 		pip.Site
 	}
-	createArgs struct {
-		Path string `arg:"path" doc:"Its folder."`
-		pip.Virtualenv
+	offeredArgs struct {
+		pkgArgs
+		Alpha     bool `arg:"include_alpha=False" doc:"Also alpha releases."`
+		Beta      bool `arg:"include_beta=False" doc:"Also beta releases."`
+		Candidate bool `arg:"include_rc=False" doc:"Also release candidates."`
+		pip.Index
 	}
 )
 
@@ -100,4 +104,26 @@ func install(c *minion.Context, a *installArgs) (value.Value, error) {
 		result, _, err := a.Install(w, &a.Options, a.Pkgs, lists)
 		return result.Dict(), err
 	})
+}
+
+func upgrade(c *minion.Context, a *pip.Site) (value.Value, error) {
+	outdated, err := a.Outdated(c.Host)
+	if err != nil {
+		return nil, err
+	}
+	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
+		return a.TakeNewest(w, value.Strings(value.NewList(outdated.Keys()...)))
+	})
+}
+
+func offered(c *minion.Context, a *offeredArgs) (value.Value, error) {
+	a.PreReleases = a.Alpha || a.Beta || a.Candidate
+	versions, err := a.Offered(c.Host, a.Index, a.Name)
+	versions = slices.DeleteFunc(versions, func(v string) bool {
+		return !a.Alpha && strings.Contains(v, "a") || !a.Beta && strings.Contains(v, "b") || !a.Candidate && strings.Contains(v, "rc")
+	})
+	if slices.Reverse(versions); len(versions) == 0 {
+		return value.None, err
+	}
+	return value.StringList(versions...), err
 }

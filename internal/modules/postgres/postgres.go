@@ -2,6 +2,8 @@
 package postgres
 
 import (
+	"slices"
+
 	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/system"
@@ -11,48 +13,10 @@ import (
 
 // Functions returns the postgres module.
 func Functions() []*minion.Function {
-	roles := func(s postgres.Server, h *system.Host) (*value.Dict, error) { return s.Roles(h, false) }
-	return minion.Needing(postgres.Client(),
+	return minion.Needing(postgres.Client(), append(slices.Concat(roles(), databases(), schemas(), extensions(), storage()),
 		call.Declare("postgres.version", "Gives the server's version.", version),
 		call.Declare("postgres.psql_query", "Gives the rows of a query, as texts by column.", query),
-		list("postgres.db_list", "database", postgres.Server.Databases),
-		list("postgres.user_list", "role", roles),
-		list("postgres.tablespace_list", "tablespace", postgres.Server.Tablespaces),
-		list("postgres.installed_extensions", "installed extension", postgres.Server.Extensions),
-		exists("postgres.db_exists", "database", postgres.Server.Databases),
-		exists("postgres.user_exists", "role", roles),
-		exists("postgres.tablespace_exists", "tablespace", postgres.Server.Tablespaces),
-		exists("postgres.is_installed_extension", "installed extension", postgres.Server.Extensions),
-		call.Declare("postgres.role_get", "Describes a role, or gives None.", func(c *minion.Context, a *nameArgs) (value.Value, error) {
-			all, err := roles(a.server(c), c.Host)
-			return all.Get(a.Name), err
-		}),
-		call.Declare("postgres.has_privileges", "Tells whether a role has privileges.", func(c *minion.Context, a *grantArgs) (value.Value, error) {
-			all, _, err := a.server(c).Held(c.Host, a.Grant)
-			return value.Bool(all), err
-		}),
-		minion.DeclareAction("postgres.privileges_grant", "Grants privileges.", func(c *minion.Context, a *grantArgs) system.Action {
-			return a.server(c).Grant(a.Grant)
-		}),
-		minion.DeclareAction("postgres.privileges_revoke", "Revokes privileges.", func(c *minion.Context, a *grantArgs) system.Action {
-			return a.server(c).Revoke(a.Grant)
-		}),
-		minion.DeclareAction("postgres.db_create", "Creates a database.", func(c *minion.Context, a *databaseArgs) system.Action {
-			return a.server(c).CreateDatabase(a.Name, a.NewDatabase)
-		}),
-		minion.DeclareAction("postgres.db_remove", "Drops a database.", func(c *minion.Context, a *nameArgs) system.Action {
-			return a.server(c).Drop("DATABASE", a.Name)
-		}),
-		minion.DeclareAction("postgres.user_create", "Creates a user.", saveRole("CREATE USER")),
-		minion.DeclareAction("postgres.user_update", "Changes a user.", saveRole("ALTER ROLE")),
-		minion.DeclareAction("postgres.user_remove", "Drops a user.", func(c *minion.Context, a *userArgs) system.Action {
-			return a.server(c).Drop("ROLE", a.Name)
-		}),
-		call.Declare("postgres.cluster_exists", "Tells whether Debian's tools know a cluster.", func(c *minion.Context, a *postgres.Cluster) (value.Value, error) {
-			all, err := postgres.Clusters(c.Host)
-			return value.Bool(all.Has(a.String())), err
-		}),
-	)
+	)...)
 }
 
 type (
@@ -73,25 +37,15 @@ type (
 		serverArgs
 		_ call.Ignored `arg:"write=False"`
 	}
-	databaseArgs struct {
-		nameArgs
-		postgres.NewDatabase
-	}
-	userArgs struct {
-		Name string `arg:"username" doc:"The user."`
-		serverArgs
-	}
-	roleArgs struct {
-		userArgs
-		postgres.Rights
-		Connections  *int   `arg:"connlimit=None" doc:"How many connections it may have at once."`
-		RolePassword string `arg:"rolepassword=None" doc:"Its password."`
-	}
-	grantArgs struct {
-		postgres.Grant
-		serverArgs
-	}
 	lister func(postgres.Server, *system.Host) (*value.Dict, error)
+	// connecting arguments say how to reach the server, and naming ones also what to look for.
+	connecting interface {
+		server(*minion.Context) postgres.Server
+	}
+	naming interface {
+		connecting
+		name() string
+	}
 )
 
 func (a serverArgs) server(c *minion.Context) postgres.Server {
@@ -99,23 +53,32 @@ func (a serverArgs) server(c *minion.Context) postgres.Server {
 	return postgres.Server(a).WithDefaults(c.Setting)
 }
 
-func list(name, noun string, all lister) *minion.Function {
-	return call.Declare(name, "Describes each "+noun+".", func(c *minion.Context, a *serverArgs) (value.Value, error) {
+func (a *nameArgs) name() string { return a.Name }
+
+func list[A connecting](name, noun string, all lister) *minion.Function {
+	return call.Declare(name, "Describes each "+noun+".", func(c *minion.Context, a A) (value.Value, error) {
 		return all(a.server(c), c.Host)
 	})
 }
 
-func exists(name, noun string, all lister) *minion.Function {
-	return call.Declare(name, "Tells whether there is such a "+noun+".", func(c *minion.Context, a *nameArgs) (value.Value, error) {
+func exists[A naming](name, noun string, all lister) *minion.Function {
+	return call.Declare(name, "Tells whether the "+noun+" exists.", func(c *minion.Context, a A) (value.Value, error) {
 		found, err := all(a.server(c), c.Host)
-		return value.Bool(found.Has(a.Name)), err
+		return value.Bool(found.Has(postgres.Stored(a.name()))), err
 	})
 }
 
-func saveRole(command string) func(*minion.Context, *roleArgs) system.Action {
-	return func(c *minion.Context, a *roleArgs) system.Action {
-		return a.server(c).SaveRole(command, postgres.Role{Name: a.Name, Password: a.RolePassword, Connections: a.Connections, Rights: a.Rights})
-	}
+func get[A naming](name, noun string, all lister) *minion.Function {
+	return call.Declare(name, "Describes one "+noun+", or gives None.", func(c *minion.Context, a A) (value.Value, error) {
+		found, err := all(a.server(c), c.Host)
+		return value.OrNone(found.Get(postgres.Stored(a.name()))), err
+	})
+}
+
+func drop[A naming](name, noun, kind string) *minion.Function {
+	return call.Declare(name, "Drops a "+noun+".", func(c *minion.Context, a A) (value.Value, error) {
+		return c.Attempt(a.server(c).Drop(kind, a.name()))
+	})
 }
 
 func version(c *minion.Context, a *serverArgs) (value.Value, error) {

@@ -2,8 +2,6 @@ package x509
 
 import (
 	"crypto/x509"
-	"encoding/pem"
-	"fmt"
 	"time"
 
 	"pinch/internal/call"
@@ -37,6 +35,9 @@ func reading() []*minion.Function {
 			return pki.DescribeRequest(request), nil
 		}),
 		call.Declare("x509.get_pem_entry", "Gives the first PEM block of a text or a file, as bytes.", entry),
+		call.Declare("x509.get_pem_entries", "Gives the first PEM block of each file that matches a glob.", entries),
+		call.Declare("x509.read_crl", "Describes a certificate revocation list.", readList),
+		call.Declare("x509.verify_crl", "Tells whether a certificate's key signed a revocation list.", verifyList),
 		call.Declare("x509.get_public_key", "Gives the public key of a private key, a certificate or a request.", publicKey),
 		call.Declare("x509.get_private_key_size", "Gives the bits of a private key, or None if its kind has no choice.", keySize),
 		call.Declare("x509.verify_private_key", "Tells whether a private key belongs to a public key, a certificate or a request.", verifyKey),
@@ -58,6 +59,13 @@ type (
 	}
 	csrArgs struct {
 		Source call.Raw `arg:"csr" doc:"A path, or PEM text."`
+	}
+	crlArgs struct {
+		Source call.Raw `arg:"crl" doc:"A path, or PEM text."`
+	}
+	issuerArgs struct {
+		crlArgs
+		Issuer call.Raw `arg:"cert" doc:"The issuer's certificate."`
 	}
 	globArgs struct {
 		Pattern string `arg:"glob_path" doc:"The glob."`
@@ -130,13 +138,35 @@ func readAll(c *minion.Context, a *globArgs) (value.Value, error) {
 }
 
 func entry(c *minion.Context, a *entryArgs) (value.Value, error) {
-	text, err := pki.Tidy(c.Host, string(a.Source))
-	if blocks := pki.Blocks(text, a.Kind); blocks != nil {
-		return value.Bytes(pem.EncodeToMemory(blocks[0])), nil
-	} else if err == nil {
-		err = fmt.Errorf("there is no %s in the PEM text", a.Kind)
+	text, err := block(c, string(a.Source), a.Kind)
+	return value.Bytes(text), err
+}
+
+func entries(c *minion.Context, a *globArgs) (value.Value, error) {
+	all := value.NewDict()
+	for _, path := range files.Glob(c.Host, a.Pattern) {
+		if text, err := block(c, path, ""); err == nil { // A glob also finds other files.
+			all.Set(path, value.Bytes(text))
+		}
 	}
-	return nil, err
+	return all, nil
+}
+
+func readList(c *minion.Context, a *crlArgs) (value.Value, error) {
+	list, err := pki.LoadRevocations(c.Host, string(a.Source))
+	if err != nil {
+		return nil, err
+	}
+	return pki.DescribeRevocations(list), nil
+}
+
+func verifyList(c *minion.Context, a *issuerArgs) (value.Value, error) {
+	list, err := pki.LoadRevocations(c.Host, string(a.Source))
+	if err != nil {
+		return nil, err
+	}
+	key, err := pki.LoadPublicKey(c.Host, string(a.Issuer), "")
+	return value.Bool(err == nil && pki.SignedList(&x509.Certificate{PublicKey: key}, list)), err
 }
 
 func publicKey(c *minion.Context, a *anyKeyArgs) (value.Value, error) {

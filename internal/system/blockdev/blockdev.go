@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 
-	"pinch/internal/call"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/program"
@@ -46,11 +45,11 @@ func Content(h *system.Host, device string) (string, error) {
 
 // Format holds the arguments that describe a new file system.
 type Format struct {
-	Type      string           `arg:"fs_type='ext4'" doc:"The kind of file system."`
-	Force     bool             `arg:"force=False" doc:"Destroy another file system or a partition table."`
-	InodeSize string           `arg:"inode_size=None" doc:"Bytes for each inode on ext, and the size of one on XFS."`
-	_         call.Unsupported `arg:"lazy_itable_init=None"`
-	_         call.Unsupported `arg:"fat=None"`
+	Type      string `arg:"fs_type='ext4'" doc:"The kind of file system."`
+	Force     bool   `arg:"force=False" doc:"Destroy another file system or a partition table."`
+	InodeSize string `arg:"inode_size=None" doc:"Bytes for each inode on ext, and the size of one on XFS."`
+	Lazy      *int   `arg:"lazy_itable_init=None" doc:"On ext, 1 leaves the tables of inodes for the kernel to fill, and 0 fills them now."`
+	Bits      string `arg:"fat=None" doc:"The bits of a FAT: 12, 16 or 32."`
 }
 
 // Over gives the action that formats a device which has that Content.
@@ -58,15 +57,26 @@ func (f Format) Over(device, content string) (system.Action, error) {
 	if content != "" && !f.Force {
 		return nil, fmt.Errorf("%s holds %s. Only with 'force: True' is that destroyed.", device, content)
 	}
-	debianPackage, force, inodes := f.Type+"-progs", "-f", ""
+	debianPackage, force, options := f.Type+"-progs", "-f", program.Options{}
 	switch {
 	case strings.HasPrefix(f.Type, "ext"):
-		debianPackage, force, inodes = "e2fsprogs", "-F", f.InodeSize
+		debianPackage, force, options = "e2fsprogs", "-F", options.Switch("-i"+f.InodeSize, f.InodeSize != "")
+		if f.Lazy != nil {
+			options = append(options, fmt.Sprintf("-Elazy_itable_init=%d", *f.Lazy))
+		}
 	case f.Type == "xfs":
-		debianPackage, inodes = "xfsprogs", "size="+f.InodeSize
-	case f.Type == "vfat":
-		debianPackage, force = "dosfstools", "-I"
+		debianPackage, options = "xfsprogs", options.Value("-isize", f.InodeSize)
+	case strings.HasSuffix(f.Type, "fat") && f.Type != "exfat":
+		debianPackage, force, options = "dosfstools", "-I", options.Switch("-F"+f.Bits, f.Bits != "")
 	}
-	mkfs := program.New("mkfs."+f.Type, debianPackage, program.Options{}.Switch(force, f.Force).Switch("-i"+inodes, inodes != "" && f.InodeSize != "")...)
+	mkfs := program.New("mkfs."+f.Type, debianPackage, options.Switch(force, f.Force)...)
 	return mkfs.ActionOn(device), mkfs.Check()
 }
+
+// Wipe erases the signatures of all that is on a device.
+func Wipe(device string) system.Action {
+	return program.New("wipefs", "util-linux", "--all").ActionOn(device)
+}
+
+// Grow makes an ext file system fill its device.
+func Grow(device string) system.Action { return program.New("resize2fs", "e2fsprogs").ActionOn(device) }

@@ -42,7 +42,7 @@ func IsInstalled(h *system.Host, folder string) bool {
 	return files.Exists(h, filepath.Join(folder, "vendor"))
 }
 
-// Run carries out "install" or "update".
+// Run carries out "install", "update" or "selfupdate".
 func (p Project) Run(w system.Writer, command string) (process.Result, error) {
 	composer := program.New(cmp.Or(p.Composer, "composer"), "composer")
 	if p.PHP != "" {

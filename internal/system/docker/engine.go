@@ -109,7 +109,8 @@ func (e Engine) Inspect(h *system.Host, kind Kind, name string) (*value.Dict, er
 	return found, err
 }
 
-func (e Engine) post(w system.Writer, path string, body *value.Dict) (*value.Dict, error) {
+// Post sends a body, which may be nil, to a path of the API, and gives the answer.
+func (e Engine) Post(w system.Writer, path string, body *value.Dict) (*value.Dict, error) {
 	var text string
 	var err error
 	if body != nil {
@@ -123,21 +124,30 @@ func (e Engine) post(w system.Writer, path string, body *value.Dict) (*value.Dic
 
 // Create makes a network or a volume, and gives the answer.
 func (e Engine) Create(w system.Writer, kind Kind, description *value.Dict) (*value.Dict, error) {
-	return e.post(w, string(kind)+"create", description)
+	return e.Post(w, string(kind)+"create", description)
 }
 
 // Command sends an object a verb, such as "start" or "stop?t=5". The body may be nil.
 func (e Engine) Command(kind Kind, name, verb string, body *value.Dict) system.Action {
 	return func(w system.Writer) error {
-		_, err := e.post(w, kind.path(name)+"/"+verb, body)
+		_, err := e.Post(w, kind.path(name)+"/"+verb, body)
 		return err
 	}
 }
 
 // Remove deletes an object, if it is still there.
 func (e Engine) Remove(kind Kind, name string, force bool) system.Action {
+	return e.delete(fmt.Sprintf("%s?force=%t", kind.path(name), force))
+}
+
+// RemoveContainer is Remove, and may also delete the volumes that have no name.
+func (e Engine) RemoveContainer(name string, force, volumes bool) system.Action {
+	return e.delete(fmt.Sprintf("%s?force=%t&v=%t", Containers.path(name), force, volumes))
+}
+
+func (e Engine) delete(path string) system.Action {
 	return func(w system.Writer) error {
-		_, err := e.send(w.Host(), http.MethodDelete, fmt.Sprintf("%s?force=%t", kind.path(name), force), nil, http.Header{})
+		_, err := e.send(w.Host(), http.MethodDelete, path, nil, http.Header{})
 		if errors.Is(err, errNotFound) {
 			return nil
 		}
@@ -147,6 +157,6 @@ func (e Engine) Remove(kind Kind, name string, force bool) system.Action {
 
 // CreateContainer makes a container, and gives its ID.
 func (e Engine) CreateContainer(w system.Writer, name string, description *value.Dict) (string, error) {
-	answer, err := e.post(w, string(Containers)+"create?name="+url.QueryEscape(name), description)
+	answer, err := e.Post(w, string(Containers)+"create?name="+url.QueryEscape(name), description)
 	return answer.Text("Id"), err
 }

@@ -4,6 +4,7 @@ package gem
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"pinch/internal/call"
@@ -70,4 +71,42 @@ func (g Gem) Install(o Options, names ...string) system.Action {
 // Uninstall removes all versions of gems.
 func (g Gem) Uninstall(names ...string) system.Action {
 	return g.client.With("uninstall", "--all", "--executables").ActionOn(names...)
+}
+
+// Update takes the newest versions of gems.
+func (g Gem) Update(names ...string) program.Step { return g.client.With("update").StepOn(names...) }
+
+// UpdateSystem takes a version of RubyGems itself, by default the newest.
+func (g Gem) UpdateSystem(version string) program.Step {
+	return g.client.With("update", "--system").StepOn(strings.Fields(version)...)
+}
+
+// Version gives that of RubyGems.
+func (g Gem) Version(h *system.Host) (string, error) {
+	output, err := g.client.Output(h, "--version")
+	return strings.TrimSpace(output), err
+}
+
+// Outdated gives the newest version of each gem that has a newer one.
+func (g Gem) Outdated(h *system.Host) (*value.Dict, error) {
+	output, err := g.client.Output(h, "outdated")
+	newest := value.NewDict()
+	for _, found := range regexp.MustCompile(`(?m)^(\S+) \(\S+ < (\S+)\)`).FindAllStringSubmatch(output, -1) {
+		newest.Set(found[1], value.String(found[2]))
+	}
+	return newest, err
+}
+
+// Sources gives the servers of gems.
+func (g Gem) Sources(h *system.Host) ([]string, error) {
+	output, err := g.client.Output(h, "sources", "--list")
+	return slices.DeleteFunc(program.Lines(output), func(line string) bool { return strings.HasPrefix(line, "***") }), err
+}
+
+// AddSource adds a server, which must answer.
+func (g Gem) AddSource(url string) program.Step { return g.client.With("sources", "--add").StepOn(url) }
+
+// RemoveSource removes a server.
+func (g Gem) RemoveSource(url string) program.Step {
+	return g.client.With("sources", "--remove").StepOn(url)
 }

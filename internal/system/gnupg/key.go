@@ -3,7 +3,6 @@ package gnupg
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,6 +39,7 @@ type Key struct {
 	Created, Expires        string
 	Trust, Validity         Trust
 	Expired                 bool
+	Subkeys                 []*Key
 }
 
 // isNamed accepts a fingerprint or a long ID. Short IDs are easily forged.
@@ -60,19 +60,31 @@ func (k Keychain) reader(h *system.Host) *program.Program {
 }
 
 // List gives the keys of "--list-keys" or "--list-secret-keys".
-func (k Keychain) List(h *system.Host, command string) (keys []*Key, err error) {
+func (k Keychain) List(h *system.Host, command string) ([]*Key, error) {
 	gpg := k.reader(h)
 	if gpg == nil {
 		return nil, nil
 	}
-	output, err := gpg.Output(h, "--with-colons", command)
+	return parseKeys(gpg.Output(h, "--with-colons", command))
+}
+
+// Read gives the keys of a text, and adds none.
+func (k Keychain) Read(w system.Writer, text string) ([]*Key, error) {
+	return parseKeys(k.run(w, text, "--no-autostart", "--with-colons", "--show-keys"))
+}
+
+func parseKeys(output string, err error) (keys []*Key, _ error) {
 	key := &Key{}
 	for _, line := range program.Lines(output) {
 		switch f := strings.Split(line, ":"); {
 		case len(f) < 10:
-		case f[0] == "pub", f[0] == "sec":
+		case f[0] == "pub", f[0] == "sec", f[0] == "sub", f[0] == "ssb":
 			key = &Key{ID: f[4], Length: f[2], Created: day(f[5]), Expires: day(f[6]), Trust: trustOf(f[8]), Validity: trustOf(f[1]), Expired: f[1] == "e"}
-			keys = append(keys, key)
+			if f[0] == "pub" || f[0] == "sec" || keys == nil {
+				keys = append(keys, key)
+			} else {
+				key.Trust, keys[len(keys)-1].Subkeys = "", append(keys[len(keys)-1].Subkeys, key)
+			}
 		case f[0] == "fpr" && key.Fingerprint == "":
 			key.Fingerprint = f[9]
 		case f[0] == "uid":
@@ -97,11 +109,18 @@ func day(seconds string) string {
 }
 
 // Find gives the public key of an ID, or nil.
-func (k Keychain) Find(h *system.Host, id string) (*Key, error) {
+func (k Keychain) Find(h *system.Host, id string) (*Key, error) { return k.find(h, "--list-keys", id) }
+
+// FindSecret gives the secret key of an ID, or nil.
+func (k Keychain) FindSecret(h *system.Host, id string) (*Key, error) {
+	return k.find(h, "--list-secret-keys", id)
+}
+
+func (k Keychain) find(h *system.Host, command, id string) (*Key, error) {
 	if len(id) < 16 {
 		return nil, fmt.Errorf("'%s' is not a fingerprint, nor a key ID of 16 digits", id)
 	}
-	keys, err := k.List(h, "--list-keys")
+	keys, err := k.List(h, command)
 	if i := slices.IndexFunc(keys, func(key *Key) bool { return isNamed(key.Fingerprint, id) }); i >= 0 {
 		return keys[i], err
 	}
@@ -116,34 +135,17 @@ func (k Keychain) Export(h *system.Host, ids ...string) (string, error) {
 	return "", nil
 }
 
-// Signer is who made a good signature. Trust is a word in capitals.
-type Signer struct{ ID, User, Trust string }
-
-// Verify checks a signed text, or a text and the file of its signature. It gives nil unless all signatures are good.
-func (k Keychain) Verify(h *system.Host, text, signature string) (*Signer, error) {
-	gpg := k.reader(h)
-	if gpg == nil {
-		return nil, nil
-	}
-	result, err := gpg.Fed(text).Query(h, program.Options{"--status-fd=1", "--verify", "--"}.Switch(signature, signature != "").Switch("-", true)...)
-	good := regexp.MustCompile(`(?m)^\[GNUPG:] GOODSIG (\w+) (.*)`).FindStringSubmatch(result.Stdout)
-	if good == nil || result.Code != 0 {
-		return nil, err
-	}
-	signer := &Signer{good[1], good[2], "UNDEFINED"}
-	if level := regexp.MustCompile(`(?m)^\[GNUPG:] TRUST_(\w+)`).FindStringSubmatch(result.Stdout); level != nil {
-		signer.Trust = level[1]
-	}
-	return signer, err
-}
-
-// Extract takes one key out of a file of keys, so that the others are not imported. It gives "" if it is not there.
-func Extract(keys, id string) (string, error) {
+func readKeys(keys string) (openpgp.EntityList, error) {
 	read := openpgp.ReadKeyRing
 	if strings.Contains(keys, "-----BEGIN PGP") {
 		read = openpgp.ReadArmoredKeyRing
 	}
-	entities, err := read(strings.NewReader(strings.TrimPrefix(keys, "\ufeff")))
+	return read(strings.NewReader(strings.TrimPrefix(keys, "\ufeff")))
+}
+
+// Extract takes one key out of a file of keys, so that the others are not imported. It gives "" if it is not there.
+func Extract(keys, id string) (string, error) {
+	entities, err := readKeys(keys)
 	for _, entity := range entities {
 		if isNamed(fmt.Sprintf("%X", entity.PrimaryKey.Fingerprint), id) {
 			var one strings.Builder

@@ -145,3 +145,9 @@ func (f Family) Save(path string) system.Action {
 		return files.Write(w, path, files.Text(dump), files.Attrs{})
 	}
 }
+
+// Version gives that of the family's program, such as "v1.8.9".
+func (f Family) Version(h *system.Host) (string, error) {
+	output, err := program.New(f.program(), "iptables").Output(h, "--version")
+	return append(strings.Fields(output), "", "")[1], err
+}

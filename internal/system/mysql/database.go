@@ -24,10 +24,16 @@ func (s Server) Tables(h *system.Host, database string) ([]string, error) {
 	return s.column(h, "SHOW TABLES IN "+identifier(database))
 }
 
-// Describe gives the character set and the collation of a database, or nil.
+// Describe gives the character set and the collation of a database, or nil if there is none.
 func (s Server) Describe(h *system.Host, name string) (*value.Dict, error) {
 	rows, err := s.rows(h, "SELECT default_character_set_name, default_collation_name FROM information_schema.schemata WHERE schema_name = "+literal(name))
-	if len(rows) == 0 {
+	if err != nil {
+		return nil, err
+	}
+	if len(rows) == 0 { // That table hides a database on which the user has no privilege. Asking for it by name tells the two apart.
+		if _, err = s.Tables(h, name); hasCode(err, unknownDatabase) {
+			err = nil
+		}
 		return nil, err
 	}
 	return value.NewDict().Set("character_set", value.String(rows[0][0])).Set("collate", value.String(rows[0][1])), nil
@@ -43,6 +49,11 @@ func (s Server) SaveDatabase(command string, d Database) system.Action {
 		statement += " COLLATE " + literal(d.Collate)
 	}
 	return s.execute(statement)
+}
+
+// Maintain carries out "CHECK", "REPAIR" or "OPTIMIZE" on a table, and gives the server's report.
+func (s Server) Maintain(w system.Writer, command, database, table string) (*value.List, error) {
+	return s.Records(w.Host(), command+" TABLE "+identifier(database)+"."+identifier(table))
 }
 
 // DropDatabase removes any but the server's own.

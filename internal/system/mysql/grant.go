@@ -71,7 +71,7 @@ func privileges(list string) (each []string, err error) {
 // Grants gives the GRANT statements of an account, and nil if there is no such account.
 func (s Server) Grants(h *system.Host, a Account) ([]string, error) {
 	grants, err := s.column(h, "SHOW GRANTS FOR "+a.quoted())
-	if err != nil && strings.Contains(err.Error(), "ERROR 1141") {
+	if hasCode(err, noSuchGrant) {
 		return nil, nil
 	}
 	return grants, err

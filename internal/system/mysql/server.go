@@ -12,7 +12,6 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/process"
 	"pinch/internal/system/program"
-	"pinch/internal/value"
 )
 
 // Client is the program of either server.
@@ -80,7 +79,7 @@ func (s Server) own(sql string) program.Program {
 // table reads the client's output. Of a failure it keeps the server's message, and drops the statement that the client repeats.
 func table(result process.Result, err error) ([][]string, error) {
 	if message := regexp.MustCompile(`(?m)^ERROR (\d+).*`).FindStringSubmatch(result.Stderr); message != nil {
-		if slices.Contains([]string{"2002", "2003", "2005", "1045", "1698"}, message[1]) { // An earlier state may start the server, or set the password.
+		if slices.Contains([]string{"2002", "2003", "2005", "1044", "1045", "1698"}, message[1]) { // An earlier state may start the server, or let the user in.
 			return nil, system.Missing("MySQL %s", message[0])
 		}
 		return nil, errors.New("MySQL " + message[0])
@@ -96,6 +95,18 @@ func table(result process.Result, err error) ([][]string, error) {
 		rows = append(rows, row)
 	}
 	return rows, err
+}
+
+// The server's numbers for some errors.
+const (
+	wrongPassword   = "1045"
+	unknownDatabase = "1049"
+	noSuchGrant     = "1141"
+	wrongSocketUser = "1698"
+)
+
+func hasCode(err error, code string) bool {
+	return err != nil && strings.HasPrefix(err.Error(), "MySQL ERROR "+code+" ")
 }
 
 func (s Server) rows(h *system.Host, query string) ([][]string, error) {
@@ -121,40 +132,6 @@ func (s Server) execute(statements ...string) system.Action {
 func (s Server) Version(h *system.Host) (string, error) {
 	texts, err := s.column(h, "SELECT VERSION()")
 	return strings.Join(texts, ""), err
-}
-
-// Query runs the user's own SQL. The client gives only text, so whatever is spelled like a whole number becomes one.
-func (s Server) Query(w system.Writer, database, sql string) (*value.Dict, error) {
-	s.StartIn = database
-	const counted = "pinch_rows_affected"
-	rows, err := table(s.client(strings.TrimRight(sql, "; \t\r\n") + "\n;\nSELECT ROW_COUNT() AS " + counted).Run(w))
-	if err != nil || len(rows) < 2 {
-		return nil, err
-	}
-	cells := func(row []string) (tuple value.Tuple) {
-		for _, text := range row {
-			cell, isNumber := value.ParseInt(text, 10)
-			if text == "NULL" {
-				cell = value.None
-			} else if !isNumber || value.Str(cell) != text {
-				cell = value.String(text)
-			}
-			tuple = append(tuple, cell)
-		}
-		return tuple
-	}
-	if count := cells(rows[len(rows)-1])[0]; len(rows) == 2 && count != value.Value(value.Int(-1)) {
-		return value.NewDict().Set("rows affected", count), nil
-	}
-	var columns, results value.Tuple
-	for i, row := range rows[:len(rows)-2] {
-		if i == 0 {
-			columns = value.StringList(row...).Items
-		} else {
-			results = append(results, cells(row))
-		}
-	}
-	return value.NewDict().Set("rows returned", value.Int(len(results))).Set("columns", columns).Set("results", results), nil
 }
 
 func identifier(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }

@@ -8,6 +8,7 @@ import (
 
 	"pinch/internal/call"
 	"pinch/internal/system"
+	"pinch/internal/value"
 )
 
 // NativePlugin is the one way to log in whose hash can be compared.
@@ -71,6 +72,21 @@ func (s Server) Find(h *system.Host, a Account, l Login) (exists, matches bool, 
 	default:
 		return true, stored == l.hash(), nil
 	}
+}
+
+// Info gives the row of mysql.user for an account, if there is one.
+func (s Server) Info(h *system.Host, a Account) (*value.List, error) {
+	return s.Records(h, "SELECT * FROM mysql.user WHERE User = "+literal(a.Name)+" AND Host = LOWER("+literal(a.Host)+")")
+}
+
+// Admits reports whether a user can log in with a password. A server that is down is an error.
+func (s Server) Admits(h *system.Host, user, password string) (bool, error) {
+	s.User, s.Password, s.DefaultFile = user, password, "" // A password in that file would win.
+	_, err := s.Version(h)
+	if hasCode(err, wrongPassword) || hasCode(err, wrongSocketUser) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // SaveAccount carries out "CREATE" or "ALTER". The native plugin gets only a hash, so that no log holds the password.

@@ -67,6 +67,30 @@ func (p Project) Install(packages ...string) system.Action {
 // Uninstall removes a package.
 func (p Project) Uninstall(name string) system.Action { return p.npm("uninstall").ActionOn(name) }
 
+// CachePath gives the folder of the cache.
+func (p Project) CachePath(h *system.Host) (string, error) {
+	output, err := p.npm("config").With("--logs-max=0").Output(h, "get", "cache")
+	return strings.Trim(output, "\"\n"), err
+}
+
+// Cached gives the keys of the cache, or of one package in it.
+func (p Project) Cached(h *system.Host, name string) ([]string, error) {
+	if err := program.Operands(name); err != nil {
+		return nil, err
+	}
+	output, err := p.npm("cache").With("--no-json", "--logs-max=0", "ls").Output(h, strings.Fields(name)...)
+	return program.Lines(output), err
+}
+
+// CleanCache gives the action that takes a package out of the cache, or with no name all of them. It is nil if there is nothing to take.
+func (p Project) CleanCache(h *system.Host, name string, force bool) (system.Action, error) {
+	keys, err := p.Cached(h, name)
+	if len(keys) == 0 {
+		return nil, err
+	}
+	return p.npm("cache").With(program.Options{"--no-json", "clean"}.Switch("--force", force)...).ActionOn(program.When(name != "", keys...)...), nil
+}
+
 // Split divides "@scope/name@1.0" into its name and version.
 func Split(spec string) (name, version string) {
 	if at := strings.LastIndex(spec, "@"); at > 0 {

@@ -29,8 +29,8 @@ type Index struct {
 	NoBinary     []string         `arg:"no_binary=None" doc:"Packages to build from source, or ':all:'."`
 	NoDeps       bool             `arg:"no_deps=False" doc:"Leave out dependencies."`
 	_            call.Ignored     `arg:"use_vt=False"`
-	_            call.Unsupported `arg:"use_wheel=False"`
-	_            call.Unsupported `arg:"no_use_wheel=False"`
+	_            call.Ignored     `arg:"use_wheel=False"`
+	_            call.Ignored     `arg:"no_use_wheel=False"`
 	_            call.Unsupported `arg:"process_dependency_links=False"`
 }
 
@@ -63,30 +63,18 @@ func (i Index) reach(p program.Program) program.Program {
 		Value("--timeout", i.Timeout).Value("--cert", i.Cert).Value("--trusted-host", i.TrustedHosts...).Value("--no-binary", i.NoBinary...)...)
 }
 
-// IsNewest reports whether the index is sure to have nothing newer that meets a requirement.
-func (s Site) IsNewest(h *system.Host, index Index, r Requirement, version string) bool {
-	output, _ := index.reach(s.pip(h).With("index", "versions")).Output(h, r.Name) // If this fails, the install says why.
-	_, offered, _ := strings.Cut(output, "Available versions: ")
-	offered, _, _ = strings.Cut(offered, "\n")
-	newestFirst := strings.Split(offered, ", ")
-	i := slices.IndexFunc(newestFirst, r.MetBy)
-	return i >= 0 && meets(version, ">="+newestFirst[i])
-}
-
 // File is a requirements file. One that is not on the host has no Path.
 type File struct{ Path, Text string }
 
 // Install runs pip install, and also reports whether it installed anything.
 func (s Site) Install(w system.Writer, o *Options, packages []string, lists []File) (result process.Result, installed bool, err error) {
-	if err := program.Operands(packages...); err != nil {
+	if err := cmp.Or(s.check(w.Host()), program.Operands(packages...)); err != nil {
 		return result, false, err
 	}
 	if i := slices.IndexFunc(lists, func(f File) bool { return f.Path == "" }); i >= 0 {
-		private := files.Attrs{}.WithMode(0o600)
-		if s.User != "" {
-			if private.UID, err = owner.UID(w.Host(), value.String(s.User)); err != nil {
-				return result, false, err
-			}
+		private, err := owner.Private(w.Host(), s.User)
+		if err != nil {
+			return result, false, err
 		}
 		err = files.WithTemp(w, "", ".txt", files.Text(lists[i].Text), private, func(path string) (err error) {
 			result, installed, err = s.Install(w, o, packages, slices.Replace(slices.Clone(lists), i, i+1, File{Path: path}))

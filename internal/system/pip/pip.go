@@ -41,7 +41,18 @@ func (s Site) pip(h *system.Host) program.Program {
 	return p
 }
 
+// check blames bin_env, and not a missing package, for a path that leads to no pip.
+func (s Site) check(h *system.Host) error {
+	if strings.Contains(s.BinEnv, "/") && s.pip(h).Check() != nil {
+		return system.Missing("the bin_env %s is not a virtual environment, a pip or a Python", s.BinEnv)
+	}
+	return nil
+}
+
 func (s Site) output(h *system.Host, args ...string) (string, error) {
+	if err := s.check(h); err != nil {
+		return "", err
+	}
 	output, err := s.pip(h).Output(h, args...)
 	if err != nil && strings.Contains(err.Error(), "No module named pip") {
 		err = system.Missing("%s has no pip; on Debian it is in the package python3-pip", s.pip(h).Argv[0])
@@ -49,21 +60,31 @@ func (s Site) output(h *system.Host, args ...string) (string, error) {
 	return output, err
 }
 
-// List gives the version of each package, by its normalized name. With a folder, it looks only there.
-func (s Site) List(h *system.Host, folder string) (*value.Dict, error) {
-	output, err := s.output(h, program.Options{"list", "--format=json"}.Value("--path", folder)...)
+type listed struct {
+	Name, Version string
+	Latest        string `json:"latest_version"`
+	Kind          string `json:"latest_filetype"`
+}
+
+func (s Site) list(h *system.Host, options ...string) (packages []listed, _ error) {
+	output, err := s.output(h, append([]string{"list", "--format=json"}, options...)...)
 	if err != nil {
 		return nil, err
 	}
-	var packages []struct{ Name, Version string }
 	if err := json.Unmarshal([]byte(output), &packages); err != nil {
 		return nil, fmt.Errorf("cannot read the output of pip list: %w", err)
 	}
+	return packages, nil
+}
+
+// List gives the version of each package, by its normalized name. With a folder, it looks only there.
+func (s Site) List(h *system.Host, folder string) (*value.Dict, error) {
+	packages, err := s.list(h, program.Options{}.Value("--path", folder)...)
 	versions := value.NewDict()
 	for _, p := range packages {
 		versions.Set(Normalize(p.Name), value.String(p.Version))
 	}
-	return versions, nil
+	return versions, err
 }
 
 // Freeze gives the installed packages as requirements.
@@ -95,7 +116,18 @@ func (s Site) Meets(h *system.Host, lines []string) (bool, error) {
 	return dependencies.Code == 0, err
 }
 
-// Uninstall removes packages.
-func (s Site) Uninstall(names ...string) system.Action {
-	return func(w system.Writer) error { return s.pip(w.Host()).With("uninstall", "--yes").ActionOn(names...)(w) }
+// Uninstall removes packages, and those that requirements files name. log may be a file for pip's log.
+func (s Site) Uninstall(names []string, lists []File, log string) system.Action {
+	for _, list := range lists {
+		for line := range strings.Lines(list.Text) {
+			line, _, _ = strings.Cut(line, " #")
+			names = append(names, program.When(Parse(line).Name != "", Parse(line).Name)...)
+		}
+	}
+	return func(w system.Writer) error {
+		if err := s.check(w.Host()); err != nil {
+			return err
+		}
+		return s.pip(w.Host()).With(program.Options{"uninstall", "--yes"}.Value("--log", log)...).ActionOn(names...)(w)
+	}
 }

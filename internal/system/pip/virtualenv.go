@@ -12,15 +12,15 @@ import (
 
 // Virtualenv holds the arguments that describe a virtual environment.
 type Virtualenv struct {
-	Program        string           `arg:"venv_bin=None" doc:"The program that makes it: virtualenv by default, or 'venv' for Python's own module."`
-	SystemPackages bool             `arg:"system_site_packages=False" doc:"Let it see the system's packages."`
-	Clear          bool             `arg:"clear=False" doc:"Empty one that exists."`
-	Python         string           `arg:"python=None" doc:"Its interpreter."`
-	SearchDirs     []string         `arg:"extra_search_dir=None" doc:"Folders with wheels of pip and setuptools."`
-	NeverDownload  bool             `arg:"never_download=None" doc:"Do not download pip and setuptools."`
-	Prompt         string           `arg:"prompt=None" doc:"Its name in a shell's prompt."`
-	User           string           `arg:"user=None" doc:"The user to run as."`
-	_              call.Unsupported `arg:"distribute=False"`
+	Program        string       `arg:"venv_bin=None" doc:"The program that makes it: virtualenv by default, or 'venv' for Python's own module."`
+	SystemPackages bool         `arg:"system_site_packages=False" doc:"Let it see the system's packages."`
+	Clear          bool         `arg:"clear=False" doc:"Empty one that exists."`
+	Python         string       `arg:"python=None" doc:"Its interpreter."`
+	SearchDirs     []string     `arg:"extra_search_dir=None" doc:"Folders with wheels of pip and setuptools."`
+	NeverDownload  bool         `arg:"never_download=None" doc:"Do not download pip and setuptools."`
+	Prompt         string       `arg:"prompt=None" doc:"Its name in a shell's prompt."`
+	User           string       `arg:"user=None" doc:"The user to run as."`
+	_              call.Ignored `arg:"distribute=False"`
 }
 
 // Create makes the environment at a path.

@@ -16,6 +16,8 @@ import (
 	"pinch/internal/value"
 )
 
+var errForeignKey = errors.New("signing_private_key is not the key of signing_cert")
+
 // Certificate holds the arguments that describe one.
 type Certificate struct {
 	Request
@@ -31,7 +33,7 @@ type Certificate struct {
 	NotAfter          string           `arg:"not_after=None" doc:"Its end."`
 	Serial            value.Value      `arg:"serial_number=None" doc:"A number, or hexadecimal digits. By default a random one."`
 	_                 call.Unsupported `arg:"ca_server=None"`
-	_                 call.Unsupported `arg:"signing_policy=None"`
+	Policy            string           `arg:"signing_policy=None" doc:"An entry of the option x509_signing_policies, whose arguments win."`
 }
 
 type certificateDraft struct {
@@ -60,7 +62,7 @@ func (c *Certificate) Prepare(h *system.Host) (Draft, error) {
 	if err := cmp.Or(d.readIssuers(h), d.readTerms()); err != nil {
 		return nil, err
 	}
-	d.extensions, err = c.build(key, d.issuer)
+	d.extensions, err = build(c.byName(), key, d.issuer)
 	for _, extension := range asked {
 		if indexOf(d.extensions, extension) < 0 {
 			d.extensions = append(d.extensions, extension)
@@ -105,7 +107,7 @@ func (d *certificateDraft) readIssuers(h *system.Host) (err error) {
 		}
 	}
 	if !SameKey(d.issuer.PublicKey, d.signer.Public()) {
-		return errors.New("signing_private_key is not the key of signing_cert")
+		return errForeignKey
 	}
 	for _, source := range d.given.Append {
 		next, err := LoadCertificate(h, source)
@@ -117,18 +119,26 @@ func (d *certificateDraft) readIssuers(h *system.Host) (err error) {
 	return nil
 }
 
-func (d *certificateDraft) readTerms() error {
-	if number, valid := value.AsBig(d.given.Serial); valid {
-		d.serial = number
-	} else if !value.IsNone(d.given.Serial) {
-		if d.serial, valid = new(big.Int).SetString(strings.ReplaceAll(value.Str(d.given.Serial), ":", ""), 16); !valid {
-			return call.BadArgument("serial_number", "serial_number is a number, or hexadecimal digits")
+// serialNumber gives nil for None.
+func serialNumber(given value.Value) (*big.Int, error) {
+	if value.IsNone(given) {
+		return nil, nil
+	}
+	number, valid := value.AsBig(given)
+	if !valid {
+		if number, valid = new(big.Int).SetString(strings.ReplaceAll(value.Str(given), ":", ""), 16); !valid {
+			return nil, call.BadArgument("serial_number", "serial_number is a number, or hexadecimal digits")
 		}
 	}
-	var badStart, badEnd error
+	return number, nil
+}
+
+func (d *certificateDraft) readTerms() error {
+	var badSerial, badStart, badEnd error
+	d.serial, badSerial = serialNumber(d.given.Serial)
 	d.start, badStart = moment(d.given.NotBefore, time.Now())
 	d.end, badEnd = moment(d.given.NotAfter, time.Now().AddDate(0, 0, d.given.DaysValid))
-	return cmp.Or(badStart, badEnd)
+	return cmp.Or(badSerial, badStart, badEnd)
 }
 
 func moment(text string, otherwise time.Time) (time.Time, error) {
@@ -153,11 +163,6 @@ func (d *certificateDraft) Differences(h *system.Host, path string) *value.Dict 
 		return nil
 	}
 	reasons := d.compare(statement{have.SignatureAlgorithm, have.PublicKey, have.RawSubject, have.Extensions})
-	note := func(reason string, holds bool, v value.Value) {
-		if holds {
-			reasons.Set(reason, v)
-		}
-	}
 	text, _ := Text(h, path) // It has just been read.
 	chain := ""
 	for i, block := range Blocks(text, "CERTIFICATE") {
@@ -166,12 +171,12 @@ func (d *certificateDraft) Differences(h *system.Host, path string) *value.Dict 
 		}
 	}
 	issuer := spell(d.issuer.RawSubject)
-	note("expiration", have.NotAfter.Before(time.Now().AddDate(0, 0, d.given.DaysRemaining)), value.True)
-	note("additional_certs", chain != d.chain, value.True)
-	note("serial_number", d.serial != nil && d.serial.Cmp(have.SerialNumber) != 0, d.given.Serial)
-	note("signing_private_key", d.given.SigningCert != "" && !Signed(d.issuer, have), value.True)
-	note("issuer_name", issuer != spell(have.RawIssuer), value.String(issuer))
-	return reasons
+	reasons.note("expiration", have.NotAfter.Before(time.Now().AddDate(0, 0, d.given.DaysRemaining)), value.True)
+	reasons.note("additional_certs", chain != d.chain, value.True)
+	reasons.note("serial_number", d.serial != nil && d.serial.Cmp(have.SerialNumber) != 0, d.given.Serial)
+	reasons.note("signing_private_key", d.given.SigningCert != "" && !Signed(d.issuer, have), value.True)
+	reasons.note("issuer_name", issuer != spell(have.RawIssuer), value.String(issuer))
+	return reasons.Dict
 }
 
 // Signed reports whether the issuer's key made a certificate's signature.

@@ -1,8 +1,9 @@
-// Package pki makes and reads private keys, certificates and requests for them.
+// Package pki makes and reads private keys, certificates, requests for them and lists that revoke them.
 package pki
 
 import (
 	"crypto/x509"
+	"encoding/base64"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -15,19 +16,27 @@ import (
 // PrivateKey ends the type of every PEM block that holds one.
 const PrivateKey = "PRIVATE KEY"
 
-// Text gives PEM text that an argument holds, or names by its path.
+// Text gives as PEM what an argument holds, or names by its path.
 func Text(h *system.Host, source string) (string, error) {
-	if strings.Contains(source, "-----BEGIN") {
-		return source, nil
+	text, _, err := Read(h, source)
+	return text, err
+}
+
+// Read is Text, and also tells the encoding that it found.
+func Read(h *system.Host, source string) (string, Encoding, error) {
+	data, err := base64.StdEncoding.DecodeString(source)
+	switch {
+	case strings.Contains(source, "-----BEGIN"):
+		data, err = []byte(source), nil
+	case strings.HasPrefix(source, "/"):
+		if data, err = files.ReadFile(h, source); files.IsAbsent(err) {
+			err = system.Missing("%s does not exist", source)
+		}
+	case err != nil || !strings.HasPrefix(source, "M"): // DER starts with a sequence.
+		err = errors.New("a key or certificate must be an absolute path, PEM text, or DER in base64")
 	}
-	if !strings.HasPrefix(source, "/") {
-		return "", errors.New("a key or certificate must be an absolute path, or PEM text")
-	}
-	text, err := files.ReadFile(h, source)
-	if files.IsAbsent(err) {
-		err = system.Missing("%s does not exist", source)
-	}
-	return string(text), err
+	text, encoding := recognize(string(data))
+	return text, encoding, err
 }
 
 // Tidy is Text in the usual layout. What came through a template has often lost its line breaks.
@@ -70,7 +79,7 @@ func load[T any](h *system.Host, source, kind string, parse func(*pem.Block) (T,
 	if err != nil {
 		return parsed, err
 	}
-	if text == source {
+	if !strings.HasPrefix(source, "/") {
 		source = "the text"
 	}
 	blocks := Blocks(text, kind)

@@ -11,7 +11,7 @@ import (
 	"pinch/internal/value"
 )
 
-// Draft is a certificate or a request as it should be.
+// Draft is a certificate, a request or a revocation list as it should be.
 type Draft interface {
 	// Sign gives it as PEM text.
 	Sign() (string, error)
@@ -59,7 +59,7 @@ func (r *Request) Prepare(h *system.Host) (Draft, error) {
 	}
 	d, err := r.draft(key.Signer, key.Public())
 	if err == nil {
-		d.extensions, err = r.build(d.key, nil)
+		d.extensions, err = build(r.byName(), d.key, nil)
 	}
 	return d, err
 }
@@ -75,22 +75,23 @@ func (d requestDraft) Differences(h *system.Host, path string) *value.Dict {
 	if err != nil {
 		return nil
 	}
-	return d.compare(statement{have.SignatureAlgorithm, have.PublicKey, have.RawSubject, have.Extensions})
+	return d.compare(statement{have.SignatureAlgorithm, have.PublicKey, have.RawSubject, have.Extensions}).Dict
 }
 
-func (d requestDraft) compare(have statement) *value.Dict {
-	reasons := value.NewDict()
-	if have.algorithm != d.algorithm {
-		reasons.Set("digest", value.String(d.digest))
+// reasons say why something must be made anew.
+type reasons struct{ *value.Dict }
+
+func (r reasons) note(reason string, holds bool, v value.Value) {
+	if holds {
+		r.Set(reason, v)
 	}
-	if !SameKey(have.key, d.key) {
-		reasons.Set("private_key", value.True)
-	}
-	if name := spell(d.subject); name != spell(have.subject) {
-		reasons.Set("subject_name", value.String(name))
-	}
-	if differences := compareExtensions(have.extensions, d.extensions); differences != nil {
-		reasons.Set("extensions", differences)
-	}
-	return reasons
+}
+
+func (d requestDraft) compare(have statement) reasons {
+	r, name, extensions := reasons{value.NewDict()}, spell(d.subject), compareExtensions(have.extensions, d.extensions)
+	r.note("digest", have.algorithm != d.algorithm, value.String(d.digest))
+	r.note("private_key", !SameKey(have.key, d.key), value.True)
+	r.note("subject_name", name != spell(have.subject), value.String(name))
+	r.note("extensions", extensions != nil, extensions)
+	return r
 }

@@ -81,8 +81,4 @@ func (s Subject) Encode() ([]byte, error) {
 }
 
 // spell gives a name in DER as RFC 4514 writes it.
-func spell(der []byte) string {
-	var name pkix.RDNSequence
-	_, _ = asn1.Unmarshal(der, &name) // It comes from Encode, or from a certificate that parsed.
-	return name.String()
-}
+func spell(der []byte) string { return decode[pkix.RDNSequence](der).String() }

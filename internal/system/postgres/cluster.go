@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"pinch/internal/system"
+	"pinch/internal/system/process"
 	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
@@ -43,16 +44,16 @@ func Clusters(h *system.Host) (*value.Dict, error) {
 }
 
 // Create makes the cluster, and leaves it stopped.
-func (c NewCluster) Create() system.Action {
+func (c NewCluster) Create(w system.Writer) (process.Result, error) {
 	options := program.Options{}.Value("--port", c.Port).Value("--locale", c.Locale).Value("--encoding", c.Encoding).Value("--datadir", c.Datadir)
 	initdb := program.Options{}.Switch("--allow-group-access", c.GroupAccess).Switch("--data-checksums", c.Checksums).Value("--wal-segsize", c.SegmentSize)
 	if err := program.Operands(c.Version, c.Name); err != nil {
-		return system.Refuse(err)
+		return process.Result{}, err
 	}
-	return program.New("pg_createcluster", "postgresql-common", options...).With(c.Version, c.Name, "--").Action(initdb...)
+	return program.New("pg_createcluster", "postgresql-common", options...).With(c.Version, c.Name, "--").Run(w, initdb...)
 }
 
 // Remove deletes the cluster and its data. A running one is refused, unless stop is set.
-func (c Cluster) Remove(stop bool) system.Action {
-	return program.New("pg_dropcluster", "postgresql-common", program.Options{}.Switch("--stop", stop)...).ActionOn(c.Version, c.Name)
+func (c Cluster) Remove(stop bool) program.Step {
+	return program.New("pg_dropcluster", "postgresql-common", program.When(stop, "--stop")...).StepOn(c.Version, c.Name)
 }

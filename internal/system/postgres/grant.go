@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pinch/internal/system"
+	"pinch/internal/value"
 )
 
 // Grant holds the arguments that describe privileges.
@@ -40,6 +41,18 @@ func (g Grant) securable() (securable, error) {
 }
 
 func (k securable) inSchema() bool { return k.filter != "" }
+
+// where is the condition that picks the objects of a grant from the catalog.
+func (k securable) where(g Grant) string {
+	named := k.prefix + "name = " + literal(g.Object)
+	switch {
+	case !k.inSchema():
+		return named
+	case strings.EqualFold(g.Object, "ALL"):
+		named = "true"
+	}
+	return named + " AND " + k.filter + " AND " + k.prefix + "namespace = (SELECT oid FROM pg_namespace WHERE nspname = " + literal(g.Schema) + ")"
+}
 
 // IsGroup reports whether the grant is a membership.
 func (g Grant) IsGroup() bool { return strings.EqualFold(g.Kind, "group") }
@@ -77,17 +90,11 @@ func (s Server) Held(h *system.Host, g Grant) (all, some bool, err error) {
 		if err != nil {
 			return false, false, err
 		}
-		where := kind.prefix + "name = " + literal(g.Object)
-		if everything = kind.inSchema() && strings.EqualFold(g.Object, "ALL"); everything {
-			where = "true"
-		}
-		if kind.inSchema() {
-			where += " AND " + kind.filter + " AND " + kind.prefix + "namespace = (SELECT oid FROM pg_namespace WHERE nspname = " + literal(g.Schema) + ")"
-		}
+		everything = kind.inSchema() && strings.EqualFold(g.Object, "ALL")
 		query = fmt.Sprintf(`SELECT EXISTS (SELECT FROM aclexplode(coalesce(%sacl, acldefault('%s', %s))) WHERE grantee = %s
 			AND privilege_type = wanted AND (is_grantable OR NOT %t)) AS held FROM %s, unnest('{%s}'::text[]) wanted WHERE %s`,
 			kind.prefix, kind.letter, strings.Replace(kind.prefix+"owner", "datowner", "datdba", 1), role, g.GrantOption,
-			kind.catalog, strings.Join(privileges, ","), where)
+			kind.catalog, strings.Join(privileges, ","), kind.where(g))
 	}
 	rows, err := s.Rows(h, query)
 	all = len(rows) > 0 || everything
@@ -96,6 +103,30 @@ func (s Server) Held(h *system.Host, g Grant) (all, some bool, err error) {
 		all, some = all && held, some || held
 	}
 	return all && err == nil, some, err
+}
+
+// Holders gives the privileges of each role on the object, or the members of a group, and whether they may pass that on.
+func (s Server) Holders(h *system.Host, g Grant) (*value.Dict, error) {
+	query := "SELECT pg_get_userbyid(member) AS role, admin_option AS passes FROM pg_auth_members WHERE pg_get_userbyid(roleid) = " + literal(g.Object) + " ORDER BY 1"
+	if !g.IsGroup() {
+		kind, err := g.securable()
+		if err != nil {
+			return nil, err
+		}
+		query = fmt.Sprintf(`SELECT CASE grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(grantee) END AS role, privilege_type, is_grantable AS passes
+			FROM %s, aclexplode(%sacl) WHERE %s`, kind.catalog, kind.prefix, kind.where(g))
+	}
+	rows, err := s.Rows(h, query)
+	holders := value.NewDict()
+	for _, row := range rows {
+		role, passes := row.Text("role"), value.Bool(row.Text("passes") == "t")
+		if g.IsGroup() {
+			holders.Set(role, passes)
+		} else {
+			holders.Set(role, holders.Dict(role).Clone().Set(row.Text("privilege_type"), passes))
+		}
+	}
+	return holders, err
 }
 
 // Grant gives the privileges.

@@ -31,27 +31,30 @@ func (s Server) CreateDatabase(name string, d NewDatabase) system.Action {
 		clause("LC_CTYPE", literal, d.Ctype) + clause("TABLESPACE", identifier, d.Tablespace))
 }
 
-// AlterDatabase sets the owner and the tablespace, where they are given. With
-// recurse the owner also gets the schemas, tables, views, sequences and functions.
+// AlterDatabase sets the owner and the tablespace, where they are given. With recurse the owner also gets what is in it.
 func (s Server) AlterDatabase(name string, d NewDatabase, recurse bool) system.Action {
 	var steps []system.Action
 	if d.Owner != "" && recurse {
-		inside := s
-		inside.Database = name
-		steps = append(steps, inside.atomically(`SELECT format('ALTER %s %s OWNER TO %I', kind, name, `+literal(d.Owner)+`) FROM (
-			SELECT 'SCHEMA' AS kind, oid::regnamespace::text AS name, oid AS space, oid FROM pg_namespace
-			UNION ALL SELECT 'TABLE', oid::regclass::text, relnamespace, oid FROM pg_class WHERE relkind IN ('r', 'p', 'v', 'm', 'S', 'f')
-			UNION ALL SELECT 'ROUTINE', oid::regprocedure::text, pronamespace, oid FROM pg_proc) o
-			WHERE space::regnamespace::text !~ '^(pg_|information_schema$)' AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = o.oid
-				AND (deptype = 'e' OR deptype IN ('a', 'i') AND refobjsubid > 0)) \gexec`+"\n"))
+		steps = append(steps, s.GiveContents(name, d.Owner))
 	}
 	if d.Owner != "" {
-		steps = append(steps, s.SetOwner("DATABASE", name, d.Owner))
+		steps = append(steps, s.alter("DATABASE", name, " OWNER TO "+identifier(d.Owner)))
 	}
-	if d.Tablespace != "" {
+	if d.Tablespace != "" { // The server refuses this in a transaction.
 		steps = append(steps, s.execute("ALTER DATABASE "+identifier(name)+" SET TABLESPACE "+identifier(d.Tablespace)))
 	}
 	return system.InTurn(steps...)
+}
+
+// GiveContents gives a role the schemas, tables, views, sequences and functions of a database.
+func (s Server) GiveContents(database, owner string) system.Action {
+	s.Database = database
+	return s.atomically(`SELECT format('ALTER %s %s OWNER TO %I', kind, name, ` + literal(owner) + `) FROM (
+		SELECT 'SCHEMA' AS kind, oid::regnamespace::text AS name, oid AS space, oid FROM pg_namespace
+		UNION ALL SELECT 'TABLE', oid::regclass::text, relnamespace, oid FROM pg_class WHERE relkind IN ('r', 'p', 'v', 'm', 'S', 'f')
+		UNION ALL SELECT 'ROUTINE', oid::regprocedure::text, pronamespace, oid FROM pg_proc) o
+		WHERE space::regnamespace::text !~ '^(pg_|information_schema$)' AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = o.oid
+			AND (deptype = 'e' OR deptype IN ('a', 'i') AND refobjsubid > 0)) \gexec` + "\n")
 }
 
 // Schemas describes each schema of the database.
@@ -75,9 +78,18 @@ func (s Server) CreateTablespace(name, folder, owner string, options *value.Dict
 	return s.execute("CREATE TABLESPACE " + identifier(name) + clause("OWNER", identifier, owner) + " LOCATION " + literal(folder) + settings("WITH", options))
 }
 
-// TuneTablespace sets options of a tablespace.
-func (s Server) TuneTablespace(name string, options *value.Dict) system.Action {
-	return s.execute("ALTER TABLESPACE " + identifier(name) + settings("SET", options))
+// TablespaceChange holds the arguments that say what becomes of a tablespace.
+type TablespaceChange struct {
+	NewName string      `arg:"new_name=None" doc:"Its new name."`
+	Owner   string      `arg:"new_owner=None" doc:"Its new owner."`
+	Set     *value.Dict `arg:"set_option=None" doc:"Settings such as seq_page_cost."`
+	Reset   string      `arg:"reset_option=None" doc:"A setting to remove."`
+}
+
+// AlterTablespace makes all of the changes, or none.
+func (s Server) AlterTablespace(name string, to TablespaceChange) system.Action {
+	return s.alter("TABLESPACE", name, clause("OWNER TO", identifier, to.Owner), settings("SET", to.Set),
+		clause("RESET", func(option string) string { return "(" + identifier(option) + ")" }, to.Reset), clause("RENAME TO", identifier, to.NewName))
 }
 
 func settings(keyword string, options *value.Dict) string {
@@ -86,33 +98,4 @@ func settings(keyword string, options *value.Dict) string {
 		pairs = append(pairs, identifier(value.Str(key))+" = "+literal(value.Str(v)))
 	}
 	return clause(keyword, func(list string) string { return "(" + list + ")" }, strings.Join(pairs, ", "))
-}
-
-// Extensions describes each extension that the database has.
-func (s Server) Extensions(h *system.Host) (*value.Dict, error) {
-	return s.byName(h, "SELECT extname AS name, e.*, nspname AS schema_name FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace")
-}
-
-// CreateExtension installs an extension.
-func (s Server) CreateExtension(name, schema, version string) system.Action {
-	return s.execute("CREATE EXTENSION IF NOT EXISTS " + identifier(name) + clause("SCHEMA", identifier, schema) + clause("VERSION", literal, version))
-}
-
-// AlterExtension moves an extension and updates it, where a schema or a version is given.
-func (s Server) AlterExtension(name, schema, version string) system.Action {
-	var statements []string
-	for _, change := range []string{clause("SET SCHEMA", identifier, schema), clause("UPDATE TO", literal, version)} {
-		if change != "" {
-			statements = append(statements, "ALTER EXTENSION "+identifier(name)+change)
-		}
-	}
-	return s.atomically(statements...)
-}
-
-// DropExtension removes an extension, and with cascade all that depends on it.
-func (s Server) DropExtension(name string, cascade bool) system.Action {
-	if cascade {
-		return s.execute("DROP EXTENSION " + identifier(name) + " CASCADE")
-	}
-	return s.Drop("EXTENSION", name)
 }

@@ -95,7 +95,7 @@ func (s Server) Unmet(h *system.Host, want Role, have *value.Dict) (*value.Dict,
 		}
 	}
 	joined := value.Strings(have.Get("groups"))
-	if missing := slices.DeleteFunc(want.groups(), func(g string) bool { return slices.Contains(joined, g) }); len(missing) > 0 {
+	if missing := slices.DeleteFunc(want.groups(), func(g string) bool { return slices.Contains(joined, Stored(g)) }); len(missing) > 0 {
 		unmet.Set("groups", value.StringList(missing...))
 	}
 	return unmet, nil

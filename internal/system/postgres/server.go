@@ -22,6 +22,20 @@ type Server struct {
 	User, Host, Port, Database, Password, Runas string
 }
 
+// Login holds the arguments in which the states, and the functions for schemas, name a server.
+type Login struct {
+	Runas    string `arg:"user=None" doc:"The host's user that runs psql. For a local server, postgres."`
+	Password string `arg:"db_password=None" doc:"The password to connect with."`
+	Host     string `arg:"db_host=None" doc:"The server, or the folder of its socket."`
+	Port     string `arg:"db_port=None" doc:"Its port."`
+	User     string `arg:"db_user=None" doc:"The role to connect as."`
+}
+
+// To gives the server, with a database to connect to.
+func (l Login) To(database string) Server {
+	return Server{User: l.User, Host: l.Host, Port: l.Port, Database: database, Password: l.Password, Runas: l.Runas}
+}
+
 // WithDefaults fills what is unset from the host's settings.
 func (s Server) WithDefaults(setting func(name, given string) string) Server {
 	s.User, s.Password = setting("postgres.user", s.User), setting("postgres.pass", s.Password)
@@ -106,10 +120,19 @@ func (s Server) Drop(kind, name string) system.Action {
 	return s.execute("DROP " + kind + " " + identifier(name))
 }
 
-// SetOwner gives something of a kind such as "DATABASE" to a role.
-func (s Server) SetOwner(kind, name, owner string) system.Action {
-	return s.execute("ALTER " + kind + " " + identifier(name) + " OWNER TO " + identifier(owner))
+// alter applies each of the clauses that is not empty.
+func (s Server) alter(kind, name string, clauses ...string) system.Action {
+	var statements []string
+	for _, change := range clauses {
+		if change != "" {
+			statements = append(statements, "ALTER "+kind+" "+identifier(name)+change)
+		}
+	}
+	return s.atomically(statements...)
 }
+
+// Stored gives a name as the server keeps it, which is cut to 63 bytes.
+func Stored(name string) string { return strings.ToValidUTF8(name[:min(len(name), 63)], "") }
 
 func identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 

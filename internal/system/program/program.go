@@ -74,6 +74,40 @@ func (p Program) Run(w system.Writer, args ...string) (process.Result, error) {
 	return result, err
 }
 
+// RunOn is Run with names from the tree, which must not pass for options, at the end.
+func (p Program) RunOn(w system.Writer, names ...string) (process.Result, error) {
+	if err := Operands(names...); err != nil {
+		return process.Result{}, err
+	}
+	return p.Run(w, names...)
+}
+
+// Step is a change that also gives what its program printed.
+type Step func(system.Writer) (process.Result, error)
+
+// Action is the step for a caller that needs no output.
+func (s Step) Action(w system.Writer) error {
+	_, err := s(w)
+	return err
+}
+
+// Text carries out the step, and gives its standard output.
+func (s Step) Text(h *system.Host) (value.Value, error) {
+	result, err := system.Write(h, s)
+	return value.String(strings.TrimRight(result.Stdout, " \r\n")), err
+}
+
+// Dict carries out the step, and gives what cmd.run_all would.
+func (s Step) Dict(h *system.Host) (*value.Dict, error) {
+	result, err := system.Write(h, s)
+	return result.Dict(), err
+}
+
+// StepOn returns RunOn as a change for later.
+func (p Program) StepOn(names ...string) Step {
+	return func(w system.Writer) (process.Result, error) { return p.RunOn(w, names...) }
+}
+
 // Action returns Run as a change for later.
 func (p Program) Action(args ...string) system.Action {
 	return func(w system.Writer) error {
@@ -82,13 +116,8 @@ func (p Program) Action(args ...string) system.Action {
 	}
 }
 
-// ActionOn is Action with names from the tree, which must not pass for options, at the end.
-func (p Program) ActionOn(names ...string) system.Action {
-	if err := Operands(names...); err != nil {
-		return system.Refuse(err)
-	}
-	return p.Action(names...)
-}
+// ActionOn is StepOn with no output.
+func (p Program) ActionOn(names ...string) system.Action { return p.StepOn(names...).Action }
 
 // Operands refuses a name that a program would take for an option.
 func Operands(names ...string) error {

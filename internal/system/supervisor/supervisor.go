@@ -29,15 +29,24 @@ func (d Daemon) client(h *system.Host) program.Program {
 	return program.New(path, "supervisor", program.Options{}.Value("--configuration", d.ConfFile)...).As(d.User)
 }
 
-// Status gives the state of each process, and the reason for it.
-func (d Daemon) Status(h *system.Host) (*value.Dict, error) {
+// Report gives the output of "status", for all processes or the named ones.
+func (d Daemon) Report(h *system.Host, names ...string) (string, error) {
 	const someStopped = 3
-	result, err := d.client(h).Query(h, "status")
-	if err == nil && result.Code != 0 && result.Code != someStopped {
+	if err := program.Operands(names...); err != nil {
+		return "", err
+	}
+	result, err := d.client(h).With("status").Query(h, names...)
+	if err == nil && result.Code != 0 && result.Code != someStopped && !strings.Contains(result.Stdout, "(no such ") {
 		err = system.Missing("%v", result.Failure()) // An earlier state may start the daemon.
 	}
+	return strings.TrimSpace(result.Stdout), err
+}
+
+// Status gives the state of each of those processes, and the reason for it.
+func (d Daemon) Status(h *system.Host, names ...string) (*value.Dict, error) {
+	report, err := d.Report(h, names...)
 	all := value.NewDict()
-	for _, found := range regexp.MustCompile(`(?m)^(\S+) +([A-Z]+) *(.*)`).FindAllStringSubmatch(result.Stdout, -1) {
+	for _, found := range regexp.MustCompile(`(?m)^(\S+) +([A-Z]+) *(.*)`).FindAllStringSubmatch(report, -1) {
 		all.Set(found[1], value.NewDict().Set("state", value.String(found[2])).Set("reason", value.String(strings.TrimSpace(found[3]))))
 	}
 	return all, err
