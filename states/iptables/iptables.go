@@ -4,7 +4,6 @@ package iptables
 import (
 	"errors"
 	"fmt"
-	"strconv"
 
 	"pinch/internal/call"
 	"pinch/internal/state"
@@ -146,16 +145,9 @@ func (a *ruleArgs) plan(h *system.Host, verb string, rule iptables.Rule) (system
 	}
 	if verb == "-A" {
 		position = ""
-	} else if n, _ := strconv.Atoi(position); n < 0 {
-		listing, err := chain.List(h)
-		if err != nil {
-			return nil, err
-		}
-		if position = "1"; listing != nil {
-			position = strconv.Itoa(max(1, len(listing.Rules)+n+1))
-		}
 	}
-	return chain.Edit(verb, position, rule), nil
+	position, err := chain.Absolute(h, position)
+	return chain.Edit(verb, position, rule), err
 }
 
 // keepSaved mends a stale file. As in Salt, that counts as no change.

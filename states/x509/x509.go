@@ -1,4 +1,4 @@
-// Package x509 holds the states for private keys, certificates and requests for them.
+// Package x509 holds the states for private keys, certificates, requests for them and lists that revoke them.
 package x509
 
 import (
@@ -10,7 +10,6 @@ import (
 	"pinch/internal/system/files"
 	"pinch/internal/system/pki"
 	"pinch/internal/value"
-	"pinch/states/file"
 )
 
 // Functions returns the x509 states.
@@ -25,20 +24,6 @@ func Functions() []*state.Function {
 }
 
 type (
-	fileArgs struct {
-		Name     string       `arg:"name" doc:"The file."`
-		User     value.Value  `arg:"user=None" doc:"Its owner."`
-		Group    value.Value  `arg:"group=None" doc:"Its group."`
-		Mode     value.Value  `arg:"mode=None" doc:"Its permissions. Those of a private key are 0400 by default."`
-		Makedirs value.Value  `arg:"makedirs=None" doc:"Create missing folders."`
-		DirMode  value.Value  `arg:"dir_mode=None" doc:"The mode of those folders."`
-		Backup   value.Value  `arg:"backup=None" doc:"'minion' keeps a copy of the old file in the cache."`
-		Encoding pki.Encoding `arg:"encoding='pem'" doc:"pem or der, and for a certificate also pkcs7_pem or pkcs7_der."`
-		Create   bool         `arg:"create=True" doc:"Create a missing file."`
-		Follow   bool         `arg:"follow_symlinks=True" doc:"With False, replace a link instead of the file that it leads to."`
-		Attrs    value.Value  `arg:"attrs=None" doc:"Its attributes, as for chattr."`
-		SELinux  value.Value  `arg:"selinux=None" doc:"Its label, as for file.managed."`
-	}
 	listArgs struct {
 		fileArgs
 		pki.Revocations
@@ -64,62 +49,6 @@ type (
 		Text string `arg:"text" doc:"The PEM text, or the path of a file that holds it."`
 	}
 )
-
-// write gives the file its owner and mode, and its content unless that is empty.
-func (a *fileArgs) write(c *state.Context, content string) (state.Result, error) {
-	arguments := value.NewDict().Set("name", value.String(a.Name)).Set("show_changes", value.False).Set("replace", value.Bool(content != "")).
-		Set("user", a.User).Set("group", a.Group).Set("mode", a.Mode).Set("makedirs", a.Makedirs).Set("dir_mode", a.DirMode).Set("backup", a.Backup).
-		Set("create", value.Bool(a.Create)).Set("attrs", a.Attrs).Set("selinux", a.SELinux).Set("follow_symlinks", value.Bool(a.Follow))
-	if content != "" {
-		encoded, err := a.Encoding.Convert(content)
-		if err != nil {
-			return state.Result{}, err
-		}
-		arguments.Set("contents", value.Bytes(encoded)).Set("contents_newline", value.Bool(a.Encoding.IsText()))
-	}
-	return file.Managed(c, arguments)
-}
-
-// keep makes the thing anew if there are reasons to. A dry run makes it too, in memory, for later states to read.
-func (a *fileArgs) keep(c *state.Context, noun string, reasons *value.Dict, generate func() (string, error)) (state.Result, error) {
-	if !a.Create && !files.Exists(c.Host, a.Name) {
-		return a.write(c, "")
-	}
-	if !a.Follow && files.IsLink(c.Host, a.Name) && reasons.Len() == 0 {
-		reasons, generate = a.because("replaced"), func() (string, error) { return pki.Text(c.Host, a.Name) }
-	}
-	if text, encoding, err := pki.Read(c.Host, a.Name); err == nil && encoding != a.Encoding && !reasons.Has("created") && !reasons.Has("replaced") {
-		if reasons.Len() == 0 {
-			generate = func() (string, error) { return text, nil }
-		}
-		reasons.Set("encoding", value.String(a.Encoding))
-	}
-	if reasons.Len() == 0 {
-		result, err := a.write(c, "")
-		if result.Status == state.Succeeded {
-			result.Comment = "The " + noun + " is in the correct state"
-		}
-		return result, err
-	}
-	verb := "created"
-	if files.IsFile(c.Host, a.Name) {
-		verb = "recreated"
-	}
-	content, err := generate()
-	if err != nil {
-		return state.Result{}, err
-	}
-	result, err := a.write(c, content)
-	if tense, written := map[state.Status]string{state.Succeeded: "has", state.Pending: "would have"}[result.Status]; written {
-		result.Comment, result.Changes = "The "+noun+" "+tense+" been "+verb, reasons
-	}
-	return result, err
-}
-
-// because gives the one reason "created" or "replaced".
-func (a *fileArgs) because(reason string) *value.Dict {
-	return value.NewDict().Set(reason, value.String(a.Name))
-}
 
 func privateKey(c *state.Context, a *keyArgs) (state.Result, error) {
 	c.Secrets.Add(a.Passphrase)
@@ -155,7 +84,11 @@ func certificate(c *state.Context, a *certificateArgs) (state.Result, error) {
 	}
 	c.Secrets.Add(a.Passphrase)
 	c.Secrets.Add(a.SigningPassphrase)
-	return a.keepSigned(c, "certificate", a.Prepare)
+	c.Secrets.Add(a.Secret)
+	if text, err := pki.Text(c.Host, a.Name); a.Encoding == pki.PKCS12 && value.IsNone(a.Mode) && (err != nil || pki.Blocks(text, "") != nil) {
+		a.Mode = value.String("0600") // The file is about to get the key.
+	}
+	return a.keepSigned(c, "certificate", func(h *system.Host) (pki.Draft, error) { return a.PrepareIn(h, a.Encoding) })
 }
 
 func revocations(c *state.Context, a *listArgs) (state.Result, error) {

@@ -6,9 +6,7 @@ import (
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
-	"pinch/internal/system"
 	"pinch/internal/system/apache"
-	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -31,19 +29,6 @@ type (
 	confArgs struct {
 		Name string `arg:"conf" doc:"The file of settings."`
 	}
-	userArgs struct {
-		File  string `arg:"pwfile" doc:"The file."`
-		User  string `arg:"user" doc:"The user."`
-		Runas string `arg:"runas=None" doc:"Who runs htpasswd."`
-		Whole bool   `arg:"all_results=False" doc:"Give what cmd.run_all does."`
-	}
-	passwordArgs struct {
-		File     string `arg:"pwfile" doc:"The file."`
-		User     string `arg:"user" doc:"The user."`
-		Password string `arg:"password" doc:"The password."`
-		Options  string `arg:"opts=''" doc:"Letters of htpasswd, such as B for bcrypt."`
-		Runas    string `arg:"runas=None" doc:"Who runs htpasswd."`
-	}
 )
 
 func switches[A any](kind apache.Kind, noun string, name func(*A) string) []*minion.Function {
@@ -57,33 +42,4 @@ func switches[A any](kind apache.Kind, noun string, name func(*A) string) []*min
 		return value.Bool(kind.IsEnabled(c.Host, name(a))), nil
 	})
 	return []*minion.Function{declare("a2en", "Enable", true), declare("a2dis", "Disable", false), check}
-}
-
-// Webutil returns the webutil module.
-func Webutil() []*minion.Function {
-	return minion.Needing(apache.Htpasswd(),
-		call.Declare("webutil.useradd", "Adds a user to a file of htpasswd.", func(c *minion.Context, a *passwordArgs) (value.Value, error) {
-			return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-				result, err := a.file().Set(w, a.User, a.Password)
-				return result.Dict(), err
-			})
-		}),
-		call.Declare("webutil.userdel", "Removes a user from such a file, and gives the lines that htpasswd printed.", func(c *minion.Context, a *userArgs) (value.Value, error) {
-			return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-				result, err := apache.Passwords{Path: a.File, Runas: a.Runas}.Delete(w, a.User)
-				if a.Whole {
-					return result.Dict(), err
-				}
-				return value.StringList(program.Lines(result.Stderr)...), err
-			})
-		}),
-		call.Declare("webutil.verify", "Tells whether a user has a password.", func(c *minion.Context, a *passwordArgs) (value.Value, error) {
-			right, err := a.file().Verify(c.Host, a.User, a.Password)
-			return value.Bool(right), err
-		}),
-	)
-}
-
-func (a *passwordArgs) file() apache.Passwords {
-	return apache.Passwords{Path: a.File, Options: a.Options, Runas: a.Runas}
 }

@@ -8,7 +8,6 @@ import (
 	"pinch/internal/minion"
 	"pinch/internal/system"
 	"pinch/internal/system/firewalld"
-	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -55,10 +54,7 @@ func Functions() []*minion.Function {
 			change(verb+"_source", doc+"-source`.", func(a *sourceArgs) []string { return a.options(a.Zone, "--"+verb+"-source="+a.Source) }),
 			change(verb+"_rich_rule", doc+"-rich-rule`.", func(a *ruleArgs) []string { return a.options(a.Zone, "--"+verb+"-rich-rule="+a.Rule) }),
 			change(verb+"_masquerade", doc+"-masquerade`.", func(a *listArgs) []string { return a.options(a.Zone, "--"+verb+"-masquerade") }),
-			change(verb+"_port_fwd", doc+"-forward-port`.", func(a *forwardArgs) []string {
-				forward, _ := firewalld.Forward(a.From + ":" + a.To + ":" + a.Protocol + ":" + a.Address) // It has all its parts.
-				return append(a.options(a.Zone, "--"+verb+"-forward-port="+forward), program.When(a.Masquerade && verb == "add", "--add-masquerade")...)
-			}),
+			call.Declare("firewalld."+verb+"_port_fwd", doc+"-forward-port`.", func(c *minion.Context, a *forwardArgs) (value.Value, error) { return a.change(c, verb) }),
 			change(verb+"_service_port", doc+"-port` on a service.", func(a *servicePortArgs) []string { return a.options("--" + verb + "-port=" + a.Port) }),
 			change(verb+"_service_protocol", doc+"-protocol` on a service.", func(a *protocolArgs) []string { return a.options("--" + verb + "-protocol=" + a.Protocol) }),
 		)
@@ -112,4 +108,13 @@ func change[A any](name, doc string, options func(*A) []string) *minion.Function
 	return call.Declare("firewalld."+name, doc, func(c *minion.Context, a *A) (value.Value, error) {
 		return c.Answer(firewalld.Client().Action(options(a)...), value.String("success"))
 	})
+}
+
+func (a *forwardArgs) change(c *minion.Context, verb string) (value.Value, error) {
+	forward, _ := firewalld.Forward(a.From + ":" + a.To + ":" + a.Protocol + ":" + a.Address) // It has all its parts.
+	action := firewalld.Client().Action(a.options(a.Zone, "--"+verb+"-forward-port="+forward)...)
+	if a.Masquerade && verb == "add" {
+		action = system.InTurn(firewalld.Client().Action(a.options(a.Zone, "--add-masquerade")...), action)
+	}
+	return c.Answer(action, value.String("success"))
 }

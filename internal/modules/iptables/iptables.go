@@ -2,13 +2,9 @@
 package iptables
 
 import (
-	"regexp"
-	"strings"
-
 	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/system"
-	"pinch/internal/system/files"
 	"pinch/internal/system/iptables"
 	"pinch/internal/value"
 )
@@ -29,11 +25,20 @@ func Functions() []*minion.Function {
 			return value.String(listing.Policy), err
 		}),
 		minion.DeclareAction("iptables.append", "Adds a rule at the end of a chain.", func(_ *minion.Context, a *ruleArgs) system.Action {
-			rule, err := iptables.ParseRule(string(a.Rule))
+			return edit(a.chain(a.Family), "-A", "", a.Rule)
+		}),
+		minion.DeclareAction("iptables.insert", "Adds a rule at a position in a chain.", func(c *minion.Context, a *positionArgs) system.Action {
+			position, err := a.chain(a.Family).Absolute(c.Host, a.Position)
 			if err != nil {
 				return system.Refuse(err)
 			}
-			return a.chain(a.Family).Edit("-A", "", rule)
+			return edit(a.chain(a.Family), "-I", position, a.Rule)
+		}),
+		minion.DeclareAction("iptables.delete", "Removes a rule, or the one at a position.", func(_ *minion.Context, a *positionArgs) system.Action {
+			return edit(a.chain(a.Family), "-D", a.Position, a.Rule)
+		}),
+		minion.DeclareAction("iptables.set_policy", "Sets the policy of a built-in chain.", func(_ *minion.Context, a *policyArgs) system.Action {
+			return edit(a.chain(a.Family), "-P", a.Policy, "")
 		}),
 		minion.DeclareAction("iptables.new_chain", "Creates a chain.", onChain("-N")),
 		minion.DeclareAction("iptables.delete_chain", "Removes an empty chain.", onChain("-X")),
@@ -44,7 +49,16 @@ func Functions() []*minion.Function {
 			return value.String(version), err
 		}),
 		call.Declare("iptables.build_rule", "Spells the arguments of the state `iptables.append` as a rule, or as a whole command.", build),
-		call.Declare("iptables.get_saved_policy", "Gives the policy of a chain in the file of saved rules, or None.", savedPolicy),
+		call.Declare("iptables.get_rules", "Describes the chains of each table, with their rules.", func(c *minion.Context, a *familyArgs) (value.Value, error) {
+			return a.Family.Tables(c.Host)
+		}),
+		call.Declare("iptables.get_saved_rules", "Is `iptables.get_rules` for the file of saved rules.", func(c *minion.Context, a *savedArgs) (value.Value, error) {
+			return a.Family.SavedTables(c.Host, a.File)
+		}),
+		call.Declare("iptables.get_saved_policy", "Gives the policy of a chain in that file, or None.", func(c *minion.Context, a *savedChainArgs) (value.Value, error) {
+			tables, err := a.Family.SavedTables(c.Host, a.File)
+			return value.OrNone(tables.Dict(a.Table).Dict(a.Chain).Get("policy")), err
+		}),
 	)
 }
 
@@ -73,8 +87,22 @@ type (
 		familyArgs
 		Options *value.Dict `arg:"**kwargs" doc:"The parts of the rule."`
 	}
-	savedArgs struct {
+	positionArgs struct {
 		placeArgs
+		Position string   `arg:"position=None" doc:"The rule's number. For insert, a negative one counts from the end."`
+		Rule     call.Raw `arg:"rule=None" doc:"The rule, as for the command line."`
+		familyArgs
+	}
+	policyArgs struct {
+		placeArgs
+		Policy string `arg:"policy" doc:"ACCEPT or DROP."`
+		familyArgs
+	}
+	savedChainArgs struct {
+		placeArgs
+		savedArgs
+	}
+	savedArgs struct {
 		File string `arg:"conf_file=None" doc:"The file. By default the distribution's."`
 		familyArgs
 	}
@@ -86,6 +114,17 @@ type (
 
 func (a placeArgs) chain(family iptables.Family) iptables.Chain {
 	return iptables.Chain{Family: family, Table: a.Table, Name: a.Chain}
+}
+
+func edit(chain iptables.Chain, verb, position string, text call.Raw) system.Action {
+	rule, err := iptables.ParseRule(string(text))
+	if chain.Name == "" {
+		err = call.BadArgument("chain", "the chain has no name")
+	}
+	if err != nil {
+		return system.Refuse(err)
+	}
+	return chain.Edit(verb, position, rule)
 }
 
 func onChain(verb string) func(*minion.Context, *chainArgs) system.Action {
@@ -124,19 +163,4 @@ func build(_ *minion.Context, a *buildArgs) (value.Value, error) {
 		return nil, call.BadArgument("full", "a whole command needs a chain and a command")
 	}
 	return value.String(a.chain(a.Family).Spell("--"[:min(2, len(a.Command))]+a.Command, a.Position, rule)), nil
-}
-
-func savedPolicy(c *minion.Context, a *savedArgs) (_ value.Value, err error) {
-	if a.File == "" {
-		if a.File, err = a.Family.SaveFile(c.Host); err != nil {
-			return nil, err
-		}
-	}
-	saved, err := files.ReadFile(c.Host, a.File)
-	_, table, _ := strings.Cut("\n"+string(saved), "\n*"+a.Table)
-	table, _, _ = strings.Cut(table, "\nCOMMIT")
-	if found := regexp.MustCompile(`\n:` + regexp.QuoteMeta(a.Chain) + ` (\S+)`).FindStringSubmatch(table); found != nil {
-		return value.String(found[1]), nil
-	}
-	return value.None, err
 }

@@ -5,6 +5,7 @@ import (
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
+	"pinch/internal/system/files"
 	"pinch/internal/system/nftables"
 	"pinch/internal/value"
 )
@@ -20,6 +21,11 @@ func reading() []*minion.Function {
 			return nftables.Tables(c.Host, a.Family)
 		}),
 		call.Declare("nftables.get_rules", "Gives each table of a family, as text.", rules),
+		call.Declare("nftables.get_rules_json", "Gives all that a family has, as nft's data.", func(c *minion.Context, a *familyArgs) (value.Value, error) {
+			objects, err := nftables.Objects(c.Host, "ruleset", a.Family)
+			return value.NewList(objects...), err
+		}),
+		call.Declare("nftables.get_saved_rules", "Gives the lines of the file of saved rules, less its remarks.", savedRules),
 		onPlace("check_table", "Tells whether a table exists.", check[*tableArgs]),
 		onPlace("check_chain", "Tells whether a chain exists.", check[*chainArgs]),
 		onPlace("check", "Tells whether a chain has a rule.", func(s seen, a *ruleArgs) (value.Value, error) {
@@ -59,4 +65,19 @@ func rules(c *minion.Context, a *familyArgs) (value.Value, error) {
 		tables.Items[i] = value.String(strings.TrimSpace(text))
 	}
 	return tables, err
+}
+
+type savedArgs struct {
+	File string `arg:"conf_file='/etc/nftables.conf'" doc:"The file."`
+}
+
+func savedRules(c *minion.Context, a *savedArgs) (value.Value, error) {
+	text, err := files.ReadFile(c.Host, a.File)
+	lines := value.NewList()
+	for line := range strings.Lines(string(text)) {
+		if bare := strings.TrimSpace(line); bare != "" && bare[0] != '#' {
+			lines.Append(value.String(line))
+		}
+	}
+	return lines, err
 }

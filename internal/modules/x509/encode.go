@@ -40,7 +40,7 @@ func encoding() []*minion.Function {
 
 type (
 	formArgs struct {
-		Encoding pki.Encoding `arg:"encoding='pem'" doc:"pem or der, and for a certificate also pkcs7_pem or pkcs7_der."`
+		Encoding pki.Encoding `arg:"encoding='pem'" doc:"pem or der, and for a certificate also pkcs7_pem, pkcs7_der or, if it is new, pkcs12."`
 		Raw      bool         `arg:"raw=False" doc:"Give bytes. Otherwise what is not text comes in base64."`
 	}
 	chainArgs struct {

@@ -25,7 +25,7 @@ func Functions() []*minion.Function {
 			if err := a.Obey(c); err != nil {
 				return nil, err
 			}
-			return a.sign(c, "Certificate")(a.Prepare(c.Host))
+			return a.sign(c, "Certificate")(a.PrepareIn(c.Host, a.Encoding))
 		}),
 		call.Declare("x509.create_crl", "Makes a certificate revocation list"+gives, func(c *minion.Context, a *listArgs) (value.Value, error) {
 			return a.sign(c, "CRL")(a.Prepare(c.Host))

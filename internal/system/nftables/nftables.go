@@ -101,18 +101,24 @@ func (p Place) SetPolicy(policy string) system.Action {
 	return p.Do("add chain", "{ policy "+strings.ToLower(policy)+"; }")
 }
 
-// Tables describes those of a family.
-func Tables(h *system.Host, family string) (*value.List, error) {
-	tables := value.NewList()
+// Objects gives what nft lists for "tables" or "ruleset" of a family, each under its kind.
+func Objects(h *system.Host, what, family string) ([]value.Value, error) {
 	if err := Words(family); err != nil {
-		return tables, err
+		return nil, err
 	}
-	output, err := Client().Output(h, "--json", "list tables "+Place{Family: family}.family())
+	output, err := Client().Output(h, "--numeric", "--json", "list "+what+" "+Place{Family: family}.family())
 	if err != nil {
-		return tables, err
+		return nil, err
 	}
 	answer, err := json.Load(&diag.Source{Name: "nft", Text: output})
-	for _, item := range value.Items(nested.Get(answer, "nftables", "")) {
+	return value.Items(nested.Get(answer, "nftables", "")), err
+}
+
+// Tables describes those of a family.
+func Tables(h *system.Host, family string) (*value.List, error) {
+	objects, err := Objects(h, "tables", family)
+	tables := value.NewList()
+	for _, item := range objects {
 		if entry, _ := item.(*value.Dict); entry.Dict("table") != nil {
 			tables.Append(entry.Dict("table"))
 		}

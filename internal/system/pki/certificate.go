@@ -34,6 +34,7 @@ type Certificate struct {
 	Serial            value.Value      `arg:"serial_number=None" doc:"A number, or hexadecimal digits. By default a random one."`
 	_                 call.Unsupported `arg:"ca_server=None"`
 	Policy            string           `arg:"signing_policy=None" doc:"An entry of the option x509_signing_policies, whose arguments win."`
+	Bundle
 }
 
 type certificateDraft struct {

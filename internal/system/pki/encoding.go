@@ -6,7 +6,6 @@ import (
 	"encoding/asn1"
 	"encoding/pem"
 	"errors"
-	"fmt"
 	"slices"
 
 	"pinch/internal/value"
@@ -21,12 +20,14 @@ const (
 	plainDER Encoding = "der"
 	pkcs7PEM Encoding = "pkcs7_pem"
 	pkcs7DER Encoding = "pkcs7_der"
+	// PKCS12 also holds a key, and so is made by a Bundle.
+	PKCS12 Encoding = "pkcs12"
 )
 
 // Unpack reads the argument.
 func (e *Encoding) Unpack(v value.Value) error {
-	if *e = Encoding(value.Str(v)); !slices.Contains([]Encoding{PEM, plainDER, pkcs7PEM, pkcs7DER}, *e) {
-		return fmt.Errorf("pinch has the encodings pem, der, pkcs7_pem and pkcs7_der, and not %s", *e)
+	if *e = Encoding(value.Str(v)); !slices.Contains([]Encoding{PEM, plainDER, pkcs7PEM, pkcs7DER, PKCS12}, *e) {
+		return errors.New("expected pem, der, pkcs7_pem, pkcs7_der or pkcs12")
 	}
 	return nil
 }
@@ -47,12 +48,14 @@ type bag struct {
 	} `asn1:"explicit,tag:0"`
 }
 
-// Convert gives PEM text in this encoding.
+// Convert gives PEM text in this encoding. What a Bundle has sealed stays as it is.
 func (e Encoding) Convert(text string) (string, error) {
 	blocks := Blocks(text, "")
 	switch {
-	case e == PEM:
+	case e == PEM, e == PKCS12 && blocks == nil:
 		return text, nil
+	case e == PKCS12:
+		return "", errors.New("pinch writes PKCS #12 only for a new certificate, with its key")
 	case e == plainDER && len(blocks) == 1:
 		return string(blocks[0].Bytes), nil
 	case e == plainDER:

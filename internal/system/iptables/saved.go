@@ -1,0 +1,128 @@
+package iptables
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pinch/internal/system"
+	"pinch/internal/system/files"
+	"pinch/internal/system/program"
+	"pinch/internal/value"
+	"pinch/internal/words"
+)
+
+// SaveFile gives the file from which the distribution loads rules at boot.
+func (f Family) SaveFile(h *system.Host) (string, error) {
+	switch value.Str(h.Grain("os_family")) {
+	case "Debian":
+		return "/etc/iptables/rules." + string(f[2:]), nil
+	case "RedHat":
+		return "/etc/sysconfig/" + f.program(), nil
+	case "Arch", "Void":
+		return "/etc/iptables/" + f.program() + ".rules", nil
+	case "Alpine":
+		return "/etc/iptables/rules" + strings.Trim(string(f), "ipv4") + "-save", nil
+	case "Gentoo":
+		return "/var/lib/" + f.program() + "/rules-save", nil
+	}
+	return "", errors.New("this distribution has no known file for saved rules; name one")
+}
+
+func (f Family) dump(h *system.Host) (string, error) {
+	return program.New(f.program()+"-save", "iptables").Output(h)
+}
+
+// IsSaved reports whether a file holds the rules in force, whatever its comments and counters.
+func (f Family) IsSaved(h *system.Host, path string) (bool, error) {
+	essence := func(dump string) (lines []string) {
+		for _, line := range program.Lines(dump) {
+			if line[0] == ':' {
+				line, _, _ = strings.Cut(line, " [")
+			}
+			lines = program.Options(lines).Switch(line, line[0] != '#')
+		}
+		return lines
+	}
+	saved, _ := files.ReadFile(h, path) // What cannot be read is written anew.
+	dump, err := f.dump(h)
+	return slices.Equal(essence(string(saved)), essence(dump)), err
+}
+
+// Save writes the rules in force to a file.
+func (f Family) Save(path string) system.Action {
+	return func(w system.Writer) error {
+		dump, err := f.dump(w.Host())
+		if err == nil {
+			err = files.MakeDirs(w, filepath.Dir(path), files.Attrs{})
+		}
+		if err != nil {
+			return err
+		}
+		return files.Write(w, path, files.Text(dump), files.Attrs{})
+	}
+}
+
+// Tables describes the chains of each table in force.
+func (f Family) Tables(h *system.Host) (*value.Dict, error) {
+	dump, err := f.dump(h)
+	return describe(dump), err
+}
+
+// SavedTables is Tables for a file, by default the distribution's.
+func (f Family) SavedTables(h *system.Host, path string) (_ *value.Dict, err error) {
+	if path == "" {
+		if path, err = f.SaveFile(h); err != nil {
+			return nil, err
+		}
+	}
+	saved, err := files.ReadFile(h, path)
+	return describe(string(saved)), err
+}
+
+func describe(dump string) *value.Dict {
+	tables, chains := value.NewDict(), value.NewDict()
+	for _, line := range program.Lines(dump) {
+		argv, _ := words.Split(strings.TrimSpace(line)) // Only a remark has a lone quote.
+		switch argv = append(argv, "", "", ""); {
+		case line[0] == '*':
+			chains = value.NewDict()
+			tables.Set(argv[0][1:], chains)
+		case line[0] == ':':
+			packets, bytes, _ := strings.Cut(strings.Trim(argv[2], "[]"), ":")
+			chains.Set(argv[0][1:], value.NewDict().Set("policy", value.String(argv[1])).Set("packet count", value.String(packets)).
+				Set("byte count", value.String(bytes)).Set("rules", value.NewList()).Set("rules_comment", value.NewDict()))
+		case argv[0] == "-A" && chains.Has(argv[1]):
+			chain, rule := chains.Dict(argv[1]), describeRule(argv[2:len(argv)-3])
+			chain.Set("rules", value.NewList(append(value.Items(chain.Get("rules")), rule)...))
+			if comments := value.Items(rule.Get("comment")); comments != nil {
+				chain.Dict("rules_comment").Put(comments[0], rule)
+			}
+		}
+	}
+	return tables
+}
+
+// describeRule gives the list of each option's values, under Salt's name for it.
+func describeRule(argv []string) *value.Dict {
+	names := map[string]string{
+		"p": "protocol", "s": "source", "d": "destination", "i": "in-interface", "o": "out-interface", "m": "match", "j": "jump", "g": "goto",
+		"f": "fragment", "sport": "source_port", "dport": "destination_port", "sports": "source-ports", "dports": "destination-ports",
+	}
+	rule := value.NewDict()
+	for i := 0; i < len(argv); {
+		var parts []string
+		if argv[i] == "!" && i+1 < len(argv) {
+			parts, i = []string{"!"}, i+1
+		}
+		option := strings.TrimLeft(argv[i], "-")
+		for i++; i < len(argv) && argv[i] != "!" && (!strings.HasPrefix(argv[i], "-") || option == "comment" && parts == nil); i++ {
+			parts = append(parts, argv[i])
+		}
+		name := cmp.Or(names[option], option)
+		rule.Set(name, value.StringList(append(value.Strings(rule.Get(name)), strings.Join(parts, " "))...))
+	}
+	return rule
+}
