@@ -179,6 +179,16 @@ func (c *Context) RenderText(engine string, t *render.Template) (string, error) 
 	return c.Renderer.Text(scope, t, engine)
 }
 
+// RenderPaths renders arguments in place, if an engine is named. vars may be nil.
+func (c *Context) RenderPaths(engine string, vars *value.Dict, paths ...*string) (err error) {
+	for _, path := range paths {
+		if engine != "" && err == nil {
+			*path, err = c.RenderText(engine, &render.Template{Source: &diag.Source{Name: "a path", Text: *path}, Vars: vars})
+		}
+	}
+	return err
+}
+
 // RenderData renders an SLS through its own pipeline, or else through
 // pipeline, or else through the configured one.
 func (c *Context) RenderData(pipeline string, t *render.Template) (*render.Document, error) {

@@ -104,7 +104,7 @@ func (e *edit) noteOptions(before, wanted *value.Dict, where string) {
 			continue
 		}
 		verdict := "Changed"
-		if old := before.Get(value.Str(key)); old != nil && value.Str(old) == strings.TrimSpace(value.Str(v)) {
+		if old := before.Get(value.Str(key)); old != nil && ini.SameValue(value.Str(old), value.Str(v)) {
 			verdict = "Unchanged"
 		}
 		e.note("%s key %s%s", verdict, value.Str(key), where)

@@ -160,7 +160,7 @@ func unzip(c *minion.Context, a *struct {
 	if a.Runas != "" {
 		return nil, call.BadArgument("runas", "pinch does not implement the argument 'runas' of archive.unzip; archive.cmd_unzip has it")
 	}
-	if err := a.render(c, &a.Zip, &a.Dest); err != nil {
+	if err := c.RenderPaths(a.Template, nil, &a.Zip, &a.Dest); err != nil {
 		return nil, err
 	}
 	from, err := source.Fetch(c, a.Zip)

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"pinch/internal/call"
-	"pinch/internal/diag"
 	"pinch/internal/minion"
 	"pinch/internal/shell"
 	"pinch/internal/system"
@@ -13,7 +12,6 @@ import (
 	"pinch/internal/system/process"
 	"pinch/internal/textedit"
 	"pinch/internal/value"
-	"pinch/render"
 )
 
 type runArgs struct {
@@ -21,20 +19,11 @@ type runArgs struct {
 	Runas    string `arg:"runas=None" doc:"The user to run as."`
 }
 
-func (a *runArgs) render(c *minion.Context, texts ...*string) (err error) {
-	for _, text := range texts {
-		if a.Template != "" && err == nil {
-			*text, err = c.RenderText(a.Template, &render.Template{Source: &diag.Source{Name: "a path", Text: *text}})
-		}
-	}
-	return err
-}
-
 // run returns the lines that a program prints. Its failure is the call's.
 func (a *runArgs) run(c *minion.Context, folder string, argv ...[]string) ([]string, error) {
 	words := slices.Concat(argv...)
 	for i := range words {
-		if err := a.render(c, &words[i]); err != nil {
+		if err := c.RenderPaths(a.Template, nil, &words[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -77,7 +66,7 @@ func (a *packArgs) renderAll(c *minion.Context, archive *string) error {
 	for i := range a.Sources {
 		texts = append(texts, &a.Sources[i])
 	}
-	return (&runArgs{Template: a.Template}).render(c, texts...)
+	return c.RenderPaths(a.Template, nil, texts...)
 }
 
 func (a *packArgs) pack(c *minion.Context, argv ...string) (value.Value, error) {

@@ -10,13 +10,11 @@ import (
 
 	"pinch/fileserver"
 	"pinch/internal/call"
-	"pinch/internal/diag"
 	"pinch/internal/minion"
 	"pinch/internal/source"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/value"
-	"pinch/render"
 )
 
 // Functions declares the cp functions.
@@ -122,15 +120,6 @@ type nameArgs struct {
 	Vars     *value.Dict  `arg:"**kwargs" doc:"Variables for that."`
 }
 
-func (a *nameArgs) render(c *minion.Context, names ...*string) (err error) {
-	for _, name := range names {
-		if a.Template != "" && err == nil {
-			*name, err = c.RenderText(a.Template, &render.Template{Source: &diag.Source{Name: "a path", Text: *name}, Vars: a.Vars})
-		}
-	}
-	return err
-}
-
 type destArgs struct {
 	pathArgs
 	Dest string `arg:"dest" doc:"Where the copy goes."`
@@ -147,7 +136,7 @@ func getFile(c *minion.Context, a *struct {
 	nameArgs
 },
 ) (value.Value, error) {
-	if err := a.render(a.in(c), &a.Path, &a.Dest); err != nil {
+	if err := a.in(c).RenderPaths(a.Template, a.Vars, &a.Path, &a.Dest); err != nil {
 		return nil, err
 	}
 	copied, err := copyTo(a.in(c), source.Spec{URL: a.Path}, a.Dest, a.Makedirs)
@@ -207,7 +196,7 @@ func getDir(c *minion.Context, a *struct {
 	nameArgs
 },
 ) (value.Value, error) {
-	if err := a.render(a.in(c), &a.Path, &a.Dest); err != nil {
+	if err := a.in(c).RenderPaths(a.Template, a.Vars, &a.Path, &a.Dest); err != nil {
 		return nil, err
 	}
 	folder, entries, err := listURL(a.in(c), a.Path)

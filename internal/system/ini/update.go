@@ -58,7 +58,7 @@ func (f *File) updateSection(section string, options *value.Dict) (*value.Dict, 
 
 func (f *File) set(section, key, text string) (*value.Dict, error) {
 	before := f.Option(section, key)
-	if before != nil && sameValue(value.Str(before), text) {
+	if before != nil && SameValue(value.Str(before), text) {
 		return nil, nil
 	}
 	start, stop, indent := f.place(section, key)
@@ -74,14 +74,14 @@ func (f *File) set(section, key, text string) (*value.Dict, error) {
 			lines[i+1] = indent + "\t" + line
 		}
 	}
-	if f.Replace(start, stop, lines...); len(lines) > 1 && !sameValue(value.Str(value.OrNone(f.Option(section, key))), text) {
+	if f.Replace(start, stop, lines...); len(lines) > 1 && !SameValue(value.Str(value.OrNone(f.Option(section, key))), text) {
 		return nil, fmt.Errorf("a line in the value of %s would read as a comment or a section", key)
 	}
 	return BeforeAfter(before, value.String(text)), nil
 }
 
-// sameValue overlooks the indentation and the empty lines, which are layout.
-func sameValue(a, b string) bool {
+// SameValue overlooks the indentation and the empty lines, which are layout.
+func SameValue(a, b string) bool {
 	content := func(text string) (lines []string) {
 		for line := range strings.Lines(text) {
 			if line = strings.TrimSpace(line); line != "" {
