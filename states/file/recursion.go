@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync"
 
 	"pinch/internal/call"
 	"pinch/internal/heap"
@@ -69,14 +70,20 @@ type treeChanges struct {
 	latest    files.Attrs
 }
 
+func newTreeChanges() *treeChanges {
+	return &treeChanges{byPath: value.NewDict(), last: value.NewDict(), described: map[files.Attrs]*value.Dict{}}
+}
+
 func (t *treeChanges) note(path string, want owner.Owner, info *files.Info, follow bool) {
-	unmet := want.Unmet(info)
-	if unmet.IsZero() {
-		return
+	if unmet := want.Unmet(info); !unmet.IsZero() {
+		t.updates = append(t.updates, files.Update{Path: path, Attrs: want.Attrs, Follow: follow})
+		t.describe(path, want, unmet)
 	}
-	t.updates = append(t.updates, files.Update{Path: path, Attrs: want.Attrs, Follow: follow})
+}
+
+func (t *treeChanges) describe(path string, want owner.Owner, unmet files.Attrs) {
 	if t.described[unmet] == nil {
-		t.described[unmet] = want.Describe(value.NewDict(), info)
+		t.described[unmet] = want.DescribeAttrs(value.NewDict(), unmet)
 	}
 	t.byPath.Set(path, t.described[unmet])
 	if unmet != t.latest {
@@ -85,12 +92,10 @@ func (t *treeChanges) note(path string, want owner.Owner, info *files.Info, foll
 	}
 }
 
-func (a *directoryArgs) noteInside(h *system.Host, t *treeChanges, want owner.Owner) error {
+// visitor returns what a walk calls for each entry. It passes on those that the recursion concerns.
+func (a *directoryArgs) visitor(h *system.Host, want owner.Owner, note func(string, owner.Owner, *files.Info, bool)) func(files.Entry, int) bool {
 	forFolders, forFiles := a.Recurse.only(want), a.Recurse.only(want.Moded(cmp.Or(a.FileMode, want.Mode)))
-	return files.Walk(h, a.Name, func(e files.Entry, depth int) bool {
-		if t.byPath.Len() == manyChanges {
-			heap.ExpectGrowth(h.Context, 1)
-		}
+	return func(e files.Entry, depth int) bool {
 		if a.MaxDepth != nil && depth > *a.MaxDepth {
 			return false
 		}
@@ -103,12 +108,12 @@ func (a *directoryArgs) noteInside(h *system.Host, t *treeChanges, want owner.Ow
 		switch follow := a.FollowSymlinks && e.Kind == files.Link; {
 		case info == nil:
 		case target.Is(files.Folder) && !a.Recurse.ignoreDirs:
-			t.note(e.Path, forFolders, info, follow)
+			note(e.Path, forFolders, info, follow)
 		case !target.Is(files.Folder) && !a.Recurse.ignoreFiles:
-			t.note(e.Path, forFiles, info, follow)
+			note(e.Path, forFiles, info, follow)
 		}
 		return a.MaxDepth == nil || depth < *a.MaxDepth
-	})
+	}
 }
 
 // update enforces owners and modes on an existing folder, and cleans it.
@@ -120,34 +125,53 @@ func (a *directoryArgs) update(c *state.Context, want owner.Owner, info *files.I
 	if !ownDrift && !a.Recurse.on && !a.Clean {
 		return correct()
 	}
-	t := &treeChanges{byPath: value.NewDict(), last: value.NewDict(), described: map[files.Attrs]*value.Dict{}}
+	t, extras := newTreeChanges(), strangers{}
 	if !a.ChildrenOnly {
 		t.note(path, want, info, a.FollowSymlinks)
 		t.byPath.Clear()
 	}
-	extras, err := a.survey(c, t, want)
-	if err != nil {
-		return state.Result{}, err
+	noteOwn := func() {
+		if ownDrift {
+			t.byPath.Set(path, a.Recurse.only(want).Describe(value.NewDict(), info))
+		}
 	}
-	if ownDrift {
-		t.byPath.Set(path, a.Recurse.only(want).Describe(value.NewDict(), info))
-	}
-	for _, extra := range extras.all {
-		t.byPath.Set(extra, changed("removed", "Removed due to clean"))
-	}
-	if t.byPath.Len() == 0 {
-		return correct()
+	survey := sync.OnceValue(func() (err error) {
+		extras, err = a.survey(c, t, want)
+		noteOwn()
+		for _, extra := range extras.all {
+			t.byPath.Set(extra, changed("removed", "Removed due to clean"))
+		}
+		return err
+	})
+	// Where the folder itself settles that there is a change, each file is examined only once, as it is changed.
+	settled := ownDrift && a.Recurse.on && !a.Clean && !a.FollowSymlinks
+	if !settled {
+		if err := survey(); err != nil {
+			return state.Result{}, err
+		}
+		if t.byPath.Len() == 0 {
+			return correct()
+		}
 	}
 	return c.Change(state.Change{
 		Preview: func() (state.Result, error) {
-			return state.Result{Status: state.Pending, Comment: listChanges(t.byPath), Changes: t.byPath}, nil
+			err := survey()
+			return state.Result{Status: state.Pending, Comment: listChanges(t.byPath), Changes: t.byPath}, err
 		},
 		Expect: func(f *system.Forecast) {
-			files.ExpectUpdates(f, t.updates)
-			extras.expect(f)
+			if survey() == nil {
+				files.ExpectUpdates(f, t.updates)
+				extras.expect(f)
+			}
 		},
-		Apply: func(w system.Writer) (state.Result, error) {
-			if err := files.ApplyUpdates(w, t.updates); err != nil {
+		Apply: func(w system.Writer) (_ state.Result, err error) {
+			if settled {
+				err = a.sweep(w, t, want)
+				noteOwn()
+			} else {
+				err = files.ApplyUpdates(w, t.updates)
+			}
+			if err != nil {
 				return state.Result{}, err
 			}
 			return a.report(t, extras), extras.remove(w)
@@ -163,14 +187,38 @@ func (a *directoryArgs) survey(c *state.Context, t *treeChanges, want owner.Owne
 		return extras, err
 	}
 	if a.Recurse.on {
-		if err := a.noteInside(c.Host, t, want); err != nil {
-			return extras, err
-		}
+		err = files.Walk(c.Host, a.Name, a.visitor(c.Host, want, func(path string, want owner.Owner, info *files.Info, follow bool) {
+			if t.note(path, want, info, follow); len(t.updates) == manyChanges {
+				heap.ExpectGrowth(c.Host.Context, 1)
+			}
+		}))
 	}
-	if a.Clean {
+	if a.Clean && err == nil {
 		return findStrangers(c, a.Name, nil, a.ExcludePat)
 	}
-	return extras, nil
+	return extras, err
+}
+
+// sweep changes the tree with no survey, and notes what each file lacked.
+func (a *directoryArgs) sweep(w system.Writer, t *treeChanges, want owner.Owner) error {
+	h := w.Host()
+	if _, err := files.Resolve(h, a.Name); err != nil {
+		return err
+	}
+	err := files.Skim(w, a.Name, a.visitor(h, want, func(path string, want owner.Owner, _ *files.Info, follow bool) {
+		if t.updates = append(t.updates, files.Update{Path: path, Attrs: want.Attrs, Follow: follow, Lacked: new(files.Attrs)}); len(t.updates) == manyChanges {
+			heap.ExpectGrowth(h.Context, 1)
+		}
+	}))
+	if err == nil {
+		err = files.ApplyUpdates(w, t.updates)
+	}
+	for _, u := range t.updates {
+		if u.Lacked != nil && !u.Lacked.IsZero() {
+			t.describe(u.Path, want, *u.Lacked)
+		}
+	}
+	return err
 }
 
 func (a *directoryArgs) report(t *treeChanges, extras strangers) state.Result {

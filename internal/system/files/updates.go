@@ -18,6 +18,17 @@ type Update struct {
 	Attrs
 	// Follow changes the target of a symlink, not the link.
 	Follow bool
+	// Lacked, if set, receives those of Attrs that the file lacked. It is for a file that nobody has examined.
+	Lacked *Attrs
+}
+
+// changes reports whether the file lacks anything, and notes what.
+func (u *Update) changes(info *Info) bool {
+	unmet := u.Unmet(info)
+	if u.Lacked != nil && !unmet.IsZero() {
+		*u.Lacked = unmet
+	}
+	return !unmet.IsZero()
 }
 
 // ApplyUpdates makes many changes, given in the order of Walk. A folder gets
@@ -48,7 +59,12 @@ func ApplyUpdates(w system.Writer, updates []Update) error {
 		return err
 	}
 	for _, u := range slices.Backward(singles) {
-		if err := unlessAbsent(at(setAttrsAction, u.Path, u.Follow, func(p *place) error { return p.setAttrs(u.Attrs) })); err != nil {
+		if err := unlessAbsent(at(setAttrsAction, u.Path, u.Follow, func(p *place) error {
+			if p.info == nil || !u.changes(p.info) {
+				return nil
+			}
+			return p.setAttrs(u.Attrs)
+		})); err != nil {
 			return err
 		}
 	}
@@ -69,15 +85,14 @@ func applyBatch(h *system.Host, batch []Update) error {
 	closed := home != nil && trusted(home.UID) && home.Mode&0o022 == 0
 	for _, u := range batch {
 		p.name, p.path = filepath.Base(u.Path), u.Path
-		uid, gid := u.ids()
 		switch {
 		case u.Mode != nil:
-			err = p.setAttrsUnseen(u.Attrs)
+			err = p.update(&u)
 		case closed:
-			err = unix.Fchownat(p.folder, p.name, uid, gid, unix.AT_SYMLINK_NOFOLLOW)
+			err = p.chownByName(&u)
 		default:
-			if err = chownSoleName(p.folder, p.name, uid, gid); errors.Is(err, unix.EMLINK) || errors.Is(err, unix.EINTR) {
-				err = p.setAttrsUnseen(u.Attrs)
+			if err = p.chownSoleName(&u); errors.Is(err, unix.EMLINK) || errors.Is(err, unix.EINTR) {
+				err = p.update(&u)
 			}
 		}
 		if err = unlessAbsent(err); err != nil {
@@ -87,15 +102,15 @@ func applyBatch(h *system.Host, batch []Update) error {
 	return nil
 }
 
-// setAttrsUnseen is setAttrs for a place that has not been described yet.
-func (p *place) setAttrsUnseen(attrs Attrs) error {
+// update is setAttrs for a place that has not been described yet.
+func (p *place) update(u *Update) error {
 	fd, err := unix.Openat(p.folder, p.name, pathOnly, 0)
 	if err != nil {
 		return err
 	}
 	defer unix.Close(fd)
-	if p.info, err = statAt(fd, ""); p.info == nil {
+	if p.info, err = statAt(fd, ""); p.info == nil || !u.changes(p.info) {
 		return err
 	}
-	return p.setAttrsOf(fd, attrs)
+	return p.setAttrsOf(fd, u.Attrs)
 }

@@ -103,7 +103,11 @@ func Of(h *system.Host, info *files.Info) Owner {
 
 // Describe adds to changes the user, group and mode of o that a file lacks.
 func (o Owner) Describe(changes *value.Dict, info *files.Info) *value.Dict {
-	unmet := o.Unmet(info)
+	return o.DescribeAttrs(changes, o.Unmet(info))
+}
+
+// DescribeAttrs is Describe, for a part of o.
+func (o Owner) DescribeAttrs(changes *value.Dict, unmet files.Attrs) *value.Dict {
 	if unmet.UID != nil {
 		changes.Set("user", o.User)
 	}
