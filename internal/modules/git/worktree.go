@@ -2,11 +2,13 @@ package git
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"strings"
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
+	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/program"
 	"pinch/internal/value"
@@ -21,13 +23,7 @@ func worktreeFunctions() []*minion.Function {
 			return asText(a.git(c, "worktree", "prune").with(a.DryRun, "--dry-run").with(a.Verbose, "--verbose").
 				with(a.Expire != "", "--expire="+a.Expire).tell())
 		}),
-		call.Declare("git.worktree_rm", "Removes a further working tree, with all in it.", func(c *minion.Context, a *plainArgs) (value.Value, error) {
-			top, err := a.git(c, "rev-parse", "--show-toplevel").ask()
-			if err != nil {
-				return nil, err
-			}
-			return asTrue(a.git(c, "worktree", "remove", "--force").on(top).run())
-		}),
+		call.Declare("git.worktree_rm", "Removes a further working tree, or a folder in one. `git.worktree_prune` then forgets the tree.", worktreeRemove),
 	}
 }
 
@@ -88,4 +84,11 @@ func worktreeAdd(c *minion.Context, a *worktreeArgs) (value.Value, error) {
 		command.with(!a.Reset, "-b").with(a.Reset, "-B").on(cmp.Or(a.Branch, filepath.Base(a.Path)))
 	}
 	return asText(command.on(a.Path, a.Ref).tell())
+}
+
+func worktreeRemove(c *minion.Context, a *plainArgs) (value.Value, error) {
+	if inside, err := isWorktree(c, a); !value.Truth(inside) {
+		return nil, cmp.Or(err, fmt.Errorf("%s is not in a further working tree", a.Dir))
+	}
+	return c.Answer(func(w system.Writer) error { return files.RemoveAll(w, filepath.Clean(a.Dir)) }, value.True)
 }
