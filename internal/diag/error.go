@@ -116,6 +116,9 @@ func Split(err error) []error {
 
 const excerptWidth = 120
 
+// Cut marks where a message leaves text out, so that masking can find the part of a secret beside it.
+const Cut = '…'
+
 func writeExcerpt(b *strings.Builder, pos Pos) {
 	written := pos.Written()
 	line, column := written.LineColumn()
@@ -133,7 +136,12 @@ func writeExcerpt(b *strings.Builder, pos Pos) {
 func window(line string, column int) (string, int) {
 	runes := []rune(line)
 	start := max(0, min(column-excerptWidth/2, len(runes)-excerptWidth))
-	runes = runes[start:min(len(runes), start+excerptWidth)]
+	if len(runes) > start+excerptWidth {
+		runes = append(runes[:start+excerptWidth-1], Cut)
+	}
+	if runes = runes[start:]; start > 0 {
+		runes[0] = Cut
+	}
 	for i, r := range runes {
 		if r == '\t' {
 			runes[i] = ' '

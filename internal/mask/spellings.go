@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"pinch/internal/diag"
 	"pinch/internal/value"
 	"pinch/render/json"
 	"pinch/render/yaml"
@@ -33,7 +34,8 @@ func escaped(text string) []string {
 
 // hider replaces a fixed set of secrets.
 type hider struct {
-	exact *strings.Replacer
+	secrets []string
+	exact   *strings.Replacer
 	// folded matches those with spaces, where YAML may break the line and a diff mark it. It may be nil.
 	folded func() *regexp.Regexp
 }
@@ -50,7 +52,7 @@ func newHider(secrets []string) *hider {
 			phrases = append(phrases, strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(secret, "?")), " ", `(?: |\n[-+]? +\\?)`))
 		}
 	}
-	h := &hider{exact: strings.NewReplacer(pairs...)}
+	h := &hider{secrets: secrets, exact: strings.NewReplacer(pairs...)}
 	if phrases != nil {
 		h.folded = sync.OnceValue(func() *regexp.Regexp {
 			pattern, _ := regexp.Compile(strings.Join(phrases, "|")) // Too many to compile are still hidden where they are whole.
@@ -64,5 +66,38 @@ func (h *hider) hide(text string) string {
 	if h.folded != nil && strings.Contains(text, "\n") && h.folded() != nil {
 		text = h.folded().ReplaceAllLiteralString(text, Hidden)
 	}
-	return h.exact.Replace(text)
+	if text = h.exact.Replace(text); !strings.ContainsRune(text, diag.Cut) {
+		return text
+	}
+	pieces := strings.Split(text, string(diag.Cut))
+	for i := 1; i < len(pieces); i++ {
+		pieces[i-1], pieces[i] = h.hideBeforeCut(pieces[i-1], i > 1), h.hideAfterCut(pieces[i])
+	}
+	return strings.Join(pieces, string(diag.Cut))
+}
+
+// longestCutLine is more than a message keeps of a line that it cuts.
+const longestCutLine = 512
+
+// hideBeforeCut hides the start of a secret, or between two cuts its middle.
+func (h *hider) hideBeforeCut(text string, afterCut bool) string {
+	for n := min(len(text), longestCutLine); n >= shortestSecret; n-- {
+		rest, part := text[:len(text)-n], text[len(text)-n:]
+		if slices.ContainsFunc(h.secrets, func(secret string) bool {
+			return strings.HasPrefix(secret, part) || afterCut && rest == "" && strings.Contains(secret, part)
+		}) {
+			return rest + Hidden
+		}
+	}
+	return text
+}
+
+// hideAfterCut hides the end of a secret.
+func (h *hider) hideAfterCut(text string) string {
+	for n := min(len(text), longestCutLine); n >= shortestSecret; n-- {
+		if slices.ContainsFunc(h.secrets, func(secret string) bool { return strings.HasSuffix(secret, text[:n]) }) {
+			return Hidden + text[n:]
+		}
+	}
+	return text
 }
