@@ -1,0 +1,77 @@
+// Floor makes the system calls and starts the children that the first boot of
+// scripts/benchmark needs, and does nothing else: no program can be much faster.
+//
+// usage: floor WORK
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+func main() {
+	work := os.Args[1]
+	read("/var/lib/dpkg/status")
+	check(unix.Mkdir(work+"/out", 0o755))
+	roles, err := filepath.Glob(work + "/srv/role*")
+	check(err)
+	for _, role := range roles {
+		apply(role, work+"/out/"+filepath.Base(role))
+	}
+	out, err := unix.Open(work+"/out", unix.O_RDONLY, 0)
+	check(err)
+	check(unix.Syncfs(out))
+}
+
+func apply(role, out string) {
+	for _, name := range []string{"init.sls", "map.jinja", "defaults.yaml", "site.conf.j2"} {
+		read(role + "/" + name)
+	}
+	check(unix.Mkdir(out, 0o755))
+	for n := range 8 {
+		write(fmt.Sprintf("%s/site-%d.conf", out, n), 966)
+	}
+	write(out+"/main.conf", 20)
+	read(out + "/main.conf")
+	write(out+"/main.conf.bak", 20)
+	write(out+"/main.conf", 19)
+	check(unix.Symlink("site-0.conf", out+"/current"))
+	run("touch " + out + "/ready")
+	run("true")
+}
+
+func read(path string) {
+	_, err := os.ReadFile(path)
+	check(err)
+}
+
+// write is all or nothing, as pinch's writes must be.
+func write(path string, size int) {
+	fd, err := unix.Open(path+"~", unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, 0o640)
+	check(err)
+	_, err = unix.Write(fd, make([]byte, size))
+	check(err)
+	check(unix.Close(fd))
+	check(unix.Rename(path+"~", path))
+}
+
+func run(command string) {
+	pid, err := syscall.ForkExec("/bin/bash", []string{"bash", "-c", command}, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}})
+	check(err)
+	var status unix.WaitStatus
+	_, err = unix.Wait4(pid, &status, 0, nil)
+	if check(err); status.ExitStatus() != 0 {
+		log.Fatalf("%s failed", command)
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
