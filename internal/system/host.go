@@ -42,6 +42,9 @@ type Host struct {
 	// Unbooted says that the running kernel is not this host's, as under
 	// --chroot. Its settings are then only written down for the boot.
 	Unbooted bool
+	// Root is the folder whose accounts, units and packages a call with the
+	// argument root concerns, or "". With "/", only the accounts in /etc count.
+	Root string
 	// OnCommand, if set, hears of each child process before it starts.
 	OnCommand func(argv []string)
 

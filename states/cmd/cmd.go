@@ -31,9 +31,8 @@ func idle[A any](*state.Context, *A) (state.Result, error) { return state.Result
 // common is what commands and scripts share.
 type common struct {
 	shell.Options
-	Stateful      stateful         `arg:"stateful=False" doc:"The output says what changed: JSON, or a last line of name=value pairs. With '- test_name: COMMAND', that command serves a dry run."`
-	IgnoreTimeout bool             `arg:"ignore_timeout=False" doc:"Count a time-out as success."`
-	_             call.Unsupported `arg:"root=None"`
+	Stateful      stateful `arg:"stateful=False" doc:"The output says what changed: JSON, or a last line of name=value pairs. With '- test_name: COMMAND', that command serves a dry run."`
+	IgnoreTimeout bool     `arg:"ignore_timeout=False" doc:"Count a time-out as success."`
 }
 
 func (a *common) checkFolder(h *system.Host) error {
@@ -60,7 +59,18 @@ func (a *common) result(ended shell.Result, comment string) state.Result {
 type runArgs struct {
 	Name string `arg:"name" doc:"The command."`
 	common
-	_ call.Strays `arg:"**kwargs"`
+	Root string      `arg:"root=None" doc:"Run it in the root file system in this folder."`
+	_    call.Strays `arg:"**kwargs"`
+}
+
+func (a *runArgs) execute(w system.Writer, line shell.Line) (_ shell.Result, err error) {
+	options := a.Options
+	if a.Root != "" {
+		if line, err = options.Confine(w.Host(), a.Root, nil, line); err != nil {
+			return shell.Result{}, err
+		}
+	}
+	return options.Run(w, line)
 }
 
 func run(c *state.Context, a *runArgs) (state.Result, error) {
@@ -76,7 +86,7 @@ func run(c *state.Context, a *runArgs) (state.Result, error) {
 			if err := a.checkFolder(w.Host()); err != nil {
 				return state.Result{}, err
 			}
-			ended, err := a.Run(w, line)
+			ended, err := a.execute(w, line)
 			return a.result(ended, `Command "`+a.Name+`" run`), err
 		},
 	}
@@ -87,10 +97,11 @@ type scriptArgs struct {
 	Name   string `arg:"name" doc:"The script's URL, or with source any name. Words after the first are its arguments."`
 	Source string `arg:"source=None" doc:"The script's URL or path."`
 	common
-	Args     shell.Line  `arg:"args=None" doc:"Its arguments: text, or a list of words."`
-	Defaults *value.Dict `arg:"defaults=None" doc:"Variables for the template."`
-	Context  *value.Dict `arg:"context=None" doc:"Variables that win over defaults."`
-	Vars     *value.Dict `arg:"**kwargs" doc:"More variables for the template." needs:"template"`
+	_        call.Ignored `arg:"root=None"`
+	Args     shell.Line   `arg:"args=None" doc:"Its arguments: text, or a list of words."`
+	Defaults *value.Dict  `arg:"defaults=None" doc:"Variables for the template."`
+	Context  *value.Dict  `arg:"context=None" doc:"Variables that win over defaults."`
+	Vars     *value.Dict  `arg:"**kwargs" doc:"More variables for the template." needs:"template"`
 }
 
 // load gets the script that a name stands for.

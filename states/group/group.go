@@ -22,17 +22,20 @@ func Functions() []*state.Function {
 }
 
 type presentArgs struct {
-	Name      string           `arg:"name" doc:"The group."`
-	GID       string           `arg:"gid=None" doc:"The group's ID. By default the next free one."`
-	System    bool             `arg:"system=False" doc:"Take the ID from the range for system groups."`
-	AddUsers  []string         `arg:"addusers=None" doc:"Users who must be members."`
-	DelUsers  []string         `arg:"delusers=None" doc:"Users who must not be members."`
-	Members   []string         `arg:"members=None" doc:"All of the members. Not together with addusers or delusers."`
-	NonUnique bool             `arg:"non_unique=False" doc:"Allow an ID that another group has."`
-	_         call.Unsupported `arg:"local=False"`
+	Name      string   `arg:"name" doc:"The group."`
+	GID       string   `arg:"gid=None" doc:"The group's ID. By default the next free one."`
+	System    bool     `arg:"system=False" doc:"Take the ID from the range for system groups."`
+	AddUsers  []string `arg:"addusers=None" doc:"Users who must be members."`
+	DelUsers  []string `arg:"delusers=None" doc:"Users who must not be members."`
+	Members   []string `arg:"members=None" doc:"All of the members. Not together with addusers or delusers."`
+	NonUnique bool     `arg:"non_unique=False" doc:"Allow an ID that another group has."`
+	accounts.Locality
 }
 
 func present(c *state.Context, a *presentArgs) (state.Result, error) {
+	if err := c.Enter(a.Scope()); err != nil {
+		return state.Result{}, err
+	}
 	if a.Members != nil && (a.AddUsers != nil || a.DelUsers != nil) {
 		return state.Result{}, call.BadArgument("members", "members cannot be used together with addusers or delusers")
 	}
@@ -79,7 +82,7 @@ func create(c *state.Context, a *presentArgs, gid int) (state.Result, error) {
 			accounts.ExpectGroup(f, nil, &accounts.Group{Name: a.Name, Password: "x", GID: gid, Members: members})
 		},
 		Apply: func(w system.Writer) (state.Result, error) {
-			if err := accounts.AddGroup(w, a.Name, a.GID, a.System, a.NonUnique); err != nil {
+			if err := accounts.AddGroup(w, a.Name, a.GID, a.System, a.NonUnique, a.Local); err != nil {
 				return state.Fail("Failed to create new group %s: %v", a.Name, err), nil
 			}
 			if len(members) > 0 {
@@ -146,11 +149,14 @@ func update(c *state.Context, a *presentArgs, group *accounts.Group, gid int) (s
 }
 
 type absentArgs struct {
-	Name string           `arg:"name" doc:"The group."`
-	_    call.Unsupported `arg:"local=False"`
+	Name string `arg:"name" doc:"The group."`
+	accounts.Locality
 }
 
 func absent(c *state.Context, a *absentArgs) (state.Result, error) {
+	if err := c.Enter(a.Scope()); err != nil {
+		return state.Result{}, err
+	}
 	group, err := accounts.GroupByName(c.Host, a.Name)
 	if err != nil || group == nil {
 		return state.Done("Group not present"), err
@@ -159,7 +165,7 @@ func absent(c *state.Context, a *absentArgs) (state.Result, error) {
 		Comment: "Group " + a.Name + " is set for removal",
 		Expect:  func(f *system.Forecast) { accounts.ExpectGroup(f, group, nil) },
 		Apply: func(w system.Writer) (state.Result, error) {
-			return state.Done("Removed group %s", a.Name).With(value.NewDict().Set(a.Name, value.String(""))), accounts.DeleteGroup(w, a.Name)
+			return state.Done("Removed group %s", a.Name).With(value.NewDict().Set(a.Name, value.String(""))), accounts.DeleteGroup(w, a.Name, a.Local)
 		},
 	})
 }

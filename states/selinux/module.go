@@ -3,7 +3,6 @@ package selinux
 import (
 	"cmp"
 
-	"pinch/internal/call"
 	"pinch/internal/source"
 	"pinch/internal/state"
 	"pinch/internal/system"
@@ -12,12 +11,12 @@ import (
 )
 
 type moduleArgs struct {
-	Name    string           `arg:"name" doc:"The module."`
-	State   value.Value      `arg:"module_state='Enabled'" doc:"Enabled or Disabled."`
-	_       call.Unsupported `arg:"version='any'"`
-	Install bool             `arg:"install=False" doc:"Install it first, on every run."`
-	Source  string           `arg:"source=None" doc:"The file to install: a path or a salt:// URL."`
-	Remove  bool             `arg:"remove=False" doc:"Remove it."`
+	Name    string      `arg:"name" doc:"The module."`
+	State   value.Value `arg:"module_state='Enabled'" doc:"Enabled or Disabled."`
+	Version string      `arg:"version='any'" doc:"The version that it must have. semodule has told none since 2.4, so any other value fails, as in Salt."`
+	Install bool        `arg:"install=False" doc:"Install it first, on every run."`
+	Source  string      `arg:"source=None" doc:"The file to install: a path or a salt:// URL."`
+	Remove  bool        `arg:"remove=False" doc:"Remove it."`
 }
 
 func module(c *state.Context, a *moduleArgs) (state.Result, error) {
@@ -36,6 +35,8 @@ func module(c *state.Context, a *moduleArgs) (state.Result, error) {
 		return state.Result{}, cmp.Or(err, system.Missing("Module %s is not available", a.Name))
 	case a.Remove:
 		return remove(c, &removeArgs{a.Name})
+	case a.Version != "any":
+		return state.Fail("Module version is None and does not match the desired version of %s or you are using semodule >= 2.4", a.Version), nil
 	case value.Truth(all.Dict(a.Name).Get("Enabled")) == (setting == "on"):
 		return state.Done("Module %s is in the desired state", a.Name), nil
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pinch/internal/call"
+	"pinch/internal/minion"
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/system/services"
@@ -25,13 +26,13 @@ func Functions() []*state.Function {
 }
 
 type bootArgs struct {
-	Name          string           `arg:"name" doc:"The service."`
-	Unmask        bool             `arg:"unmask=False" doc:"Lift the unit's mask first."`
-	UnmaskRuntime bool             `arg:"unmask_runtime=False" doc:"Lift the unit's runtime mask first."`
-	NoBlock       bool             `arg:"no_block=False" doc:"Do not wait for systemd to finish."`
-	_             call.Unsupported `arg:"root=None"`
-	_             call.Unsupported `arg:"beacon=False"`
-	_             call.Strays      `arg:"**kwargs"`
+	Name          string `arg:"name" doc:"The service."`
+	Unmask        bool   `arg:"unmask=False" doc:"Lift the unit's mask first."`
+	UnmaskRuntime bool   `arg:"unmask_runtime=False" doc:"Lift the unit's runtime mask first."`
+	NoBlock       bool   `arg:"no_block=False" doc:"Do not wait for systemd to finish."`
+	minion.Rooted
+	_ call.Unsupported `arg:"beacon=False"`
+	_ call.Strays      `arg:"**kwargs"`
 }
 
 // subject is a service, and what is known of it.
@@ -43,7 +44,10 @@ type subject struct {
 
 // observe has systemd read an edited unit file first. That is no change of its own.
 func observe(c *state.Context, a *bootArgs, signature string) (*subject, error) {
-	service, err := services.Open(a.Name)
+	if err := c.Enter(a.Root); err != nil {
+		return nil, err
+	}
+	service, err := services.OpenIn(c.Host.Root, a.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package user
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,8 +87,13 @@ func (r *revision) planIDs(h *system.Host) (err error) {
 	return nil
 }
 
+// forbidden fails a dry run too, unless the ID is one that the system has yet to choose.
 func forbidden(id string, current int, wanted string) error {
-	return system.InTheWay("changing the %s from %d to %s would leave files with the old one; set allow_%[1]s_change to do it anyway", id, current, wanted)
+	fail := fmt.Errorf
+	if current == accounts.UnknownID {
+		fail = system.InTheWay
+	}
+	return fail("changing the %s from %d to %s would leave files with the old one; set allow_%[1]s_change to do it anyway", id, current, wanted)
 }
 
 // planGroups compares by ID, since two names may stand for one group. Neither

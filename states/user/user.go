@@ -29,12 +29,11 @@ type presentArgs struct {
 	AllowUIDChange bool     `arg:"allow_uid_change=False" doc:"Change an existing user's ID. Files outside the home folder keep the old one."`
 	AllowGIDChange bool     `arg:"allow_gid_change=False" doc:"Change an existing user's primary group."`
 	passwordArgs
-	_ call.Unsupported `arg:"local=False"`
-	_ call.Ignored     `arg:"loginclass=None"`
-	_ call.Ignored     `arg:"win_homedrive=None"`
-	_ call.Ignored     `arg:"win_profile=None"`
-	_ call.Ignored     `arg:"win_logonscript=None"`
-	_ call.Ignored     `arg:"win_description=None"`
+	_ call.Ignored `arg:"loginclass=None"`
+	_ call.Ignored `arg:"win_homedrive=None"`
+	_ call.Ignored `arg:"win_profile=None"`
+	_ call.Ignored `arg:"win_logonscript=None"`
+	_ call.Ignored `arg:"win_description=None"`
 }
 
 // account is one call of user.present.
@@ -50,6 +49,9 @@ type account struct {
 
 func present(c *state.Context, args *presentArgs) (state.Result, error) {
 	a := &account{presentArgs: args, c: c}
+	if err := c.Enter(a.Scope()); err != nil {
+		return state.Result{}, err
+	}
 	if _, err := a.Over(""); err != nil {
 		return state.Result{}, err
 	}
@@ -94,13 +96,16 @@ func (a *account) lacksGroups() state.Result {
 }
 
 type absentArgs struct {
-	Name  string           `arg:"name" doc:"The user."`
-	Purge bool             `arg:"purge=False" doc:"Remove the home folder and the mailbox too."`
-	Force bool             `arg:"force=False" doc:"Remove the user even while logged in."`
-	_     call.Unsupported `arg:"local=False"`
+	Name  string `arg:"name" doc:"The user."`
+	Purge bool   `arg:"purge=False" doc:"Remove the home folder and the mailbox too."`
+	Force bool   `arg:"force=False" doc:"Remove the user even while logged in."`
+	accounts.Locality
 }
 
 func absent(c *state.Context, a *absentArgs) (state.Result, error) {
+	if err := c.Enter(a.Scope()); err != nil {
+		return state.Result{}, err
+	}
 	user, err := accounts.UserByName(c.Host, a.Name)
 	if err != nil || user == nil {
 		return state.Done("User %s is not present", a.Name), err
@@ -121,7 +126,7 @@ func absent(c *state.Context, a *absentArgs) (state.Result, error) {
 			}
 		},
 		Apply: func(w system.Writer) (state.Result, error) {
-			if err := accounts.DeleteUser(w, a.Name, a.Purge, a.Force); err != nil {
+			if err := accounts.DeleteUser(w, a.Name, a.Purge, a.Force, a.Local); err != nil {
 				return state.Fail("Failed to remove user %s: %v", a.Name, err), nil
 			}
 			changes := value.NewDict()

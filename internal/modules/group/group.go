@@ -14,12 +14,12 @@ import (
 // Functions returns the group module.
 func Functions() []*minion.Function {
 	return []*minion.Function{
-		call.Declare("group.info", "Describes a group, or gives {}.", info),
-		call.Declare("group.getent", "Describes every group.", getent),
+		minion.DeclareRooted("group.info", "Describes a group, or gives {}.", info),
+		minion.DeclareRooted("group.getent", "Describes every group.", getent),
 		changer("group.add", "Creates a group.", func(w system.Writer, a *addArgs) error {
-			return accounts.AddGroup(w, a.Name, a.GID, a.System, a.NonUnique)
+			return accounts.AddGroup(w, a.Name, a.GID, a.System, a.NonUnique, a.Local)
 		}),
-		changer("group.delete", "Removes a group.", func(w system.Writer, a *nameArgs) error { return accounts.DeleteGroup(w, a.Name) }),
+		changer("group.delete", "Removes a group.", func(w system.Writer, a *nameArgs) error { return accounts.DeleteGroup(w, a.Name, a.Local) }),
 		changer("group.chgid", "Changes a group's ID.", func(w system.Writer, a *gidArgs) error {
 			return accounts.SetGroupID(w, a.Name, a.GID, a.NonUnique)
 		}),
@@ -35,42 +35,42 @@ func Functions() []*minion.Function {
 
 type (
 	nameArgs struct {
-		Name string           `arg:"name" doc:"The group."`
-		_    call.Unsupported `arg:"root=None"`
-		_    call.Unsupported `arg:"local=False"`
+		Name string `arg:"name" doc:"The group."`
+		minion.Rooted
+		accounts.Locality
 	}
 	getentArgs struct {
-		_ call.Ignored     `arg:"refresh=False"`
-		_ call.Unsupported `arg:"root=None"`
+		_ call.Ignored `arg:"refresh=False"`
+		minion.Rooted
 	}
 	addArgs struct {
-		Name      string           `arg:"name" doc:"The group."`
-		GID       string           `arg:"gid=None" doc:"The group's ID. By default the next free one."`
-		System    bool             `arg:"system=False" doc:"Take the ID from the range for system groups."`
-		_         call.Unsupported `arg:"root=None"`
-		NonUnique bool             `arg:"non_unique=False" doc:"Allow an ID that another group has."`
-		_         call.Unsupported `arg:"local=False"`
+		Name   string `arg:"name" doc:"The group."`
+		GID    string `arg:"gid=None" doc:"The group's ID. By default the next free one."`
+		System bool   `arg:"system=False" doc:"Take the ID from the range for system groups."`
+		minion.Rooted
+		NonUnique bool `arg:"non_unique=False" doc:"Allow an ID that another group has."`
+		accounts.Locality
 	}
 	gidArgs struct {
-		Name      string           `arg:"name" doc:"The group."`
-		GID       int              `arg:"gid" doc:"The new ID."`
-		_         call.Unsupported `arg:"root=None"`
-		NonUnique bool             `arg:"non_unique=False" doc:"Allow an ID that another group has."`
+		Name string `arg:"name" doc:"The group."`
+		GID  int    `arg:"gid" doc:"The new ID."`
+		minion.Rooted
+		NonUnique bool `arg:"non_unique=False" doc:"Allow an ID that another group has."`
 	}
 	memberArgs struct {
-		Name string           `arg:"name" doc:"The group."`
-		User string           `arg:"username" doc:"The user."`
-		_    call.Unsupported `arg:"root=None"`
+		Name string `arg:"name" doc:"The group."`
+		User string `arg:"username" doc:"The user."`
+		minion.Rooted
 	}
 	membersArgs struct {
-		Name    string           `arg:"name" doc:"The group."`
-		Members []string         `arg:"members_list" doc:"The users, as a list or with commas between them."`
-		_       call.Unsupported `arg:"root=None"`
+		Name    string   `arg:"name" doc:"The group."`
+		Members []string `arg:"members_list" doc:"The users, as a list or with commas between them."`
+		minion.Rooted
 	}
 )
 
 func changer[A any](name, doc string, change func(system.Writer, A) error) *minion.Function {
-	return call.Declare(name, doc, func(c *minion.Context, a A) (value.Value, error) {
+	return minion.DeclareRooted(name, doc, func(c *minion.Context, a A) (value.Value, error) {
 		return c.Attempt(func(w system.Writer) error { return change(w, a) })
 	})
 }

@@ -27,14 +27,16 @@ func Functions() []*minion.Function {
 		question("service.missing", "Tells whether a service does not exist.", func(s services.Status) bool { return !s.Exists }),
 		question("service.enabled", "Tells whether a service starts at boot.", func(s services.Status) bool { return s.Enabled }),
 		question("service.disabled", "Tells whether a service does not start at boot.", func(s services.Status) bool { return !s.Enabled }),
-		call.Declare("service.status", "Tells whether a service is running. A pattern gives a dictionary.", status),
-		call.Declare("service.mask", "Bars a systemd unit from starting.", masking(true)),
-		call.Declare("service.unmask", "Lifts the mask of a systemd unit.", masking(false)),
-		call.Declare("service.masked", "Tells whether a systemd unit is masked.", masked),
-		call.Declare("service.show", "Gives systemd's properties of a unit.", show),
-		call.Declare("service.systemctl_reload", "Has systemd read its unit files again.", reloadUnits),
-		call.Declare("service.offline", "Tells whether this is a chroot, or a container with no init.", offline),
-		call.Declare("service.get_all", "Lists all services.", all),
+		minion.DeclareRooted("service.status", "Tells whether a service is running. A pattern gives a dictionary.", status),
+		minion.DeclareRooted("service.mask", "Bars a systemd unit from starting.", masking(true)),
+		minion.DeclareRooted("service.unmask", "Lifts the mask of a systemd unit.", masking(false)),
+		minion.DeclareRooted("service.masked", "Tells whether a systemd unit is masked.", masked),
+		minion.DeclareRooted("service.show", "Gives systemd's properties of a unit.", show),
+		minion.DeclareRooted("service.systemctl_reload", "Has systemd read its unit files again.", reloadUnits),
+		minion.DeclareRooted("service.offline", "Tells whether this is a chroot, or a container with no init.", offline),
+		minion.DeclareRooted("service.get_all", "Lists all services.", all),
+		minion.DeclareRooted("service.execs", "Gives the program that each systemd service starts.", execs),
+		minion.DeclareRooted("service.firstboot", "Gives a system the basic settings that it still lacks, with systemd-firstboot.", firstBoot),
 		listing("enabled", "Lists the services that start at boot.", func(s services.Status) bool { return s.Enabled }),
 		listing("disabled", "Lists the services that could start at boot, and do not.", func(s services.Status) bool { return !s.Enabled }),
 		listing("running", "Lists the running services.", func(s services.Status) bool { return s.Running }),
@@ -43,17 +45,17 @@ func Functions() []*minion.Function {
 }
 
 type changeArgs struct {
-	Name          string           `arg:"name" doc:"The service."`
-	NoBlock       bool             `arg:"no_block=False" doc:"Do not wait for systemd to finish."`
-	Unmask        bool             `arg:"unmask=False" doc:"Lift the unit's mask first."`
-	UnmaskRuntime bool             `arg:"unmask_runtime=False" doc:"Lift the unit's runtime mask first."`
-	_             call.Unsupported `arg:"root=None"`
-	_             call.Strays      `arg:"**kwargs"`
+	Name          string `arg:"name" doc:"The service."`
+	NoBlock       bool   `arg:"no_block=False" doc:"Do not wait for systemd to finish."`
+	Unmask        bool   `arg:"unmask=False" doc:"Lift the unit's mask first."`
+	UnmaskRuntime bool   `arg:"unmask_runtime=False" doc:"Lift the unit's runtime mask first."`
+	minion.Rooted
+	_ call.Strays `arg:"**kwargs"`
 }
 
 func change(name, doc string, do func(system.Writer, *services.Service) error) *minion.Function {
-	return call.Declare(name, doc, func(c *minion.Context, a *changeArgs) (value.Value, error) {
-		s, err := services.Open(a.Name)
+	return minion.DeclareRooted(name, doc, func(c *minion.Context, a *changeArgs) (value.Value, error) {
+		s, err := services.OpenIn(c.Host.Root, a.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -87,7 +89,7 @@ func action(name, doc string, action services.Action) *minion.Function {
 }
 
 func observe(c *minion.Context, name, signature string) (services.Status, error) {
-	s, err := services.Open(name)
+	s, err := services.OpenIn(c.Host.Root, name)
 	if err != nil {
 		return services.Status{}, err
 	}
@@ -96,13 +98,13 @@ func observe(c *minion.Context, name, signature string) (services.Status, error)
 }
 
 type nameArgs struct {
-	Name string           `arg:"name" doc:"The service."`
-	_    call.Unsupported `arg:"root=None"`
-	_    call.Strays      `arg:"**kwargs"`
+	Name string `arg:"name" doc:"The service."`
+	minion.Rooted
+	_ call.Strays `arg:"**kwargs"`
 }
 
 func question(name, doc string, answer func(services.Status) bool) *minion.Function {
-	return call.Declare(name, doc, func(c *minion.Context, a *nameArgs) (value.Value, error) {
+	return minion.DeclareRooted(name, doc, func(c *minion.Context, a *nameArgs) (value.Value, error) {
 		status, err := observe(c, a.Name, "")
 		return value.Bool(answer(status)), err
 	})
@@ -119,7 +121,7 @@ func status(c *minion.Context, a *statusArgs) (value.Value, error) {
 		return value.Bool(status.Running), err
 	}
 	answers := value.NewDict()
-	for _, name := range glob.Filter(a.Name, services.All()) {
+	for _, name := range glob.Filter(a.Name, services.All(c.Host.Root)) {
 		status, err := observe(c, name, a.Signature)
 		if err != nil {
 			return nil, err
@@ -130,14 +132,14 @@ func status(c *minion.Context, a *statusArgs) (value.Value, error) {
 }
 
 type maskArgs struct {
-	Name    string           `arg:"name" doc:"The unit."`
-	Runtime bool             `arg:"runtime=False" doc:"The mask that lasts only until the next boot."`
-	_       call.Unsupported `arg:"root=None"`
+	Name    string `arg:"name" doc:"The unit."`
+	Runtime bool   `arg:"runtime=False" doc:"The mask that lasts only until the next boot."`
+	minion.Rooted
 }
 
 func masking(mask bool) func(*minion.Context, *maskArgs) (value.Value, error) {
 	return func(c *minion.Context, a *maskArgs) (value.Value, error) {
-		s, err := services.Open(a.Name)
+		s, err := services.OpenIn(c.Host.Root, a.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -146,15 +148,17 @@ func masking(mask bool) func(*minion.Context, *maskArgs) (value.Value, error) {
 }
 
 func masked(c *minion.Context, a *maskArgs) (value.Value, error) {
-	s, err := services.Open(a.Name)
+	s, err := services.OpenIn(c.Host.Root, a.Name)
 	if err != nil {
 		return nil, err
 	}
 	return value.Bool(s.Masked(c.Host, a.Runtime)), nil
 }
 
-func show(c *minion.Context, a *nameArgs) (value.Value, error) {
-	s, err := services.Open(a.Name)
+func show(c *minion.Context, a *nameArgs) (value.Value, error) { return unitProperties(c, a.Name) }
+
+func unitProperties(c *minion.Context, name string) (*value.Dict, error) {
+	s, err := services.OpenIn(c.Host.Root, name)
 	if err != nil {
 		return nil, err
 	}
@@ -185,17 +189,17 @@ func offline(*minion.Context, *call.NoArgs) (value.Value, error) {
 	return value.Bool(services.Offline()), nil
 }
 
-func all(*minion.Context, *call.NoArgs) (value.Value, error) {
-	return value.StringList(services.All()...), nil
+func all(c *minion.Context, _ *minion.Rooted) (value.Value, error) {
+	return value.StringList(services.All(c.Host.Root)...), nil
 }
 
 func listing(state, doc string, is func(services.Status) bool) *minion.Function {
-	return call.Declare("service.get_"+state, doc, func(c *minion.Context, _ *call.NoArgs) (value.Value, error) {
+	return minion.DeclareRooted("service.get_"+state, doc, func(c *minion.Context, _ *minion.Rooted) (value.Value, error) {
 		names, answered, err := services.UnitsIn(c.Host, state)
 		if answered {
 			return value.StringList(names...), err
 		}
-		for _, name := range services.All() {
+		for _, name := range services.All(c.Host.Root) {
 			status, err := observe(c, name, "")
 			if err != nil {
 				return nil, err

@@ -15,14 +15,14 @@ import (
 // Functions returns the shadow module.
 func Functions() []*minion.Function {
 	return []*minion.Function{
-		call.Declare("shadow.info", "Gives a user's password hash and its ageing.", info),
-		call.Declare("shadow.list_users", "Lists the users in /etc/shadow.", listUsers),
-		call.Declare("shadow.default_hash", "Gives the hash of a user who has no password yet.", defaultHash),
-		call.Declare("shadow.gen_password", "Hashes a password.", generate),
-		call.Declare("shadow.set_password", "Stores a password's hash.", setPassword),
-		call.Declare("shadow.del_password", "Lets a user log in with no password.", deletePassword),
-		call.Declare("shadow.lock_password", "Bars a user's password from use.", locking(true)),
-		call.Declare("shadow.unlock_password", "Lets a user's password be used again.", locking(false)),
+		minion.DeclareRooted("shadow.info", "Gives a user's password hash and its ageing.", info),
+		minion.DeclareRooted("shadow.list_users", "Lists the users in /etc/shadow.", listUsers),
+		minion.DeclareRooted("shadow.default_hash", "Gives the hash of a user who has no password yet.", defaultHash),
+		minion.DeclareRooted("shadow.gen_password", "Hashes a password.", generate),
+		minion.DeclareRooted("shadow.set_password", "Stores a password's hash.", setPassword),
+		minion.DeclareRooted("shadow.del_password", "Lets a user log in with no password.", deletePassword),
+		minion.DeclareRooted("shadow.lock_password", "Bars a user's password from use.", locking(true)),
+		minion.DeclareRooted("shadow.unlock_password", "Lets a user's password be used again.", locking(false)),
 		setter[dateArgs]("shadow.set_date", "Sets the day of the last password change.", accounts.LastChange),
 		setter[minArgs]("shadow.set_mindays", "Sets the fewest days between password changes.", accounts.MinDays),
 		setter[maxArgs]("shadow.set_maxdays", "Sets the most days between password changes.", accounts.MaxDays),
@@ -36,53 +36,50 @@ type (
 	named struct {
 		Name string `arg:"name" doc:"The user."`
 	}
-	noRoot struct {
-		_ call.Unsupported `arg:"root=None"`
-	}
 	nameArgs struct {
 		named
-		_ call.Unsupported `arg:"root=None"`
+		minion.Rooted
 	}
 	dateArgs struct {
 		named
-		Days string           `arg:"date" doc:"Days since 1970, or YYYY-MM-DD."`
-		_    call.Unsupported `arg:"root=None"`
+		Days string `arg:"date" doc:"Days since 1970, or YYYY-MM-DD."`
+		minion.Rooted
 	}
 	minArgs struct {
 		named
-		Days string           `arg:"mindays" doc:"The days."`
-		_    call.Unsupported `arg:"root=None"`
+		Days string `arg:"mindays" doc:"The days."`
+		minion.Rooted
 	}
 	maxArgs struct {
 		named
-		Days string           `arg:"maxdays" doc:"The days."`
-		_    call.Unsupported `arg:"root=None"`
+		Days string `arg:"maxdays" doc:"The days."`
+		minion.Rooted
 	}
 	warnArgs struct {
 		named
-		Days string           `arg:"warndays" doc:"The days."`
-		_    call.Unsupported `arg:"root=None"`
+		Days string `arg:"warndays" doc:"The days."`
+		minion.Rooted
 	}
 	inactiveArgs struct {
 		named
-		Days string           `arg:"inactdays" doc:"The days."`
-		_    call.Unsupported `arg:"root=None"`
+		Days string `arg:"inactdays" doc:"The days."`
+		minion.Rooted
 	}
 	expireArgs struct {
 		named
-		Days string           `arg:"expire" doc:"Days since 1970, YYYY-MM-DD, or -1 for never."`
-		_    call.Unsupported `arg:"root=None"`
+		Days string `arg:"expire" doc:"Days since 1970, YYYY-MM-DD, or -1 for never."`
+		minion.Rooted
 	}
 	// daysArgs is any of the above: they differ only in the argument's name.
 	daysArgs struct {
 		named
 		Days string
-		_    call.Unsupported
+		minion.Rooted
 	}
 )
 
 func setter[A dateArgs | minArgs | maxArgs | warnArgs | inactiveArgs | expireArgs](name, doc string, field accounts.Ageing) *minion.Function {
-	return call.Declare(name, doc, func(c *minion.Context, given *A) (value.Value, error) {
+	return minion.DeclareRooted(name, doc, func(c *minion.Context, given *A) (value.Value, error) {
 		a := daysArgs(*given)
 		return c.Attempt(func(w system.Writer) error { return accounts.SetAgeing(w, a.Name, field, a.Days) })
 	})
@@ -96,7 +93,7 @@ func info(c *minion.Context, a *nameArgs) (value.Value, error) {
 	return entry.Info(), err
 }
 
-func listUsers(c *minion.Context, _ *noRoot) (value.Value, error) {
+func listUsers(c *minion.Context, _ *minion.Rooted) (value.Value, error) {
 	names, err := accounts.ShadowNames(c.Host)
 	return value.StringList(names...), err
 }
@@ -118,9 +115,9 @@ func generate(_ *minion.Context, a *generateArgs) (value.Value, error) {
 
 type passwordArgs struct {
 	named
-	Hash string           `arg:"password" doc:"The hash."`
-	_    call.Ignored     `arg:"use_usermod=False"`
-	_    call.Unsupported `arg:"root=None"`
+	Hash string       `arg:"password" doc:"The hash."`
+	_    call.Ignored `arg:"use_usermod=False"`
+	minion.Rooted
 }
 
 func setPassword(c *minion.Context, a *passwordArgs) (value.Value, error) {

@@ -1,7 +1,6 @@
 package user
 
 import (
-	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/system"
 	"pinch/internal/system/accounts"
@@ -11,60 +10,60 @@ import (
 type (
 	uidArgs struct {
 		named
-		UID int              `arg:"uid" doc:"The new ID."`
-		_   call.Unsupported `arg:"root=None"`
+		UID int `arg:"uid" doc:"The new ID."`
+		minion.Rooted
 	}
 	gidArgs struct {
 		named
-		GID string           `arg:"gid" doc:"The name or ID of the group."`
-		_   call.Unsupported `arg:"root=None"`
+		GID string `arg:"gid" doc:"The name or ID of the group."`
+		minion.Rooted
 	}
 	shellArgs struct {
 		named
-		Shell string           `arg:"shell" doc:"The login shell."`
-		_     call.Unsupported `arg:"root=None"`
+		Shell string `arg:"shell" doc:"The login shell."`
+		minion.Rooted
 	}
 	homeArgs struct {
 		named
-		Home    string           `arg:"home" doc:"The home folder."`
-		Persist bool             `arg:"persist=False" doc:"Move the old folder's content there."`
-		_       call.Unsupported `arg:"root=None"`
+		Home    string `arg:"home" doc:"The home folder."`
+		Persist bool   `arg:"persist=False" doc:"Move the old folder's content there."`
+		minion.Rooted
 	}
 	groupsArgs struct {
 		named
-		Groups []string         `arg:"groups" doc:"The groups, as a list or with commas between them."`
-		Append bool             `arg:"append=False" doc:"Stay in the other groups."`
-		_      call.Unsupported `arg:"root=None"`
+		Groups []string `arg:"groups" doc:"The groups, as a list or with commas between them."`
+		Append bool     `arg:"append=False" doc:"Stay in the other groups."`
+		minion.Rooted
 	}
 	renameArgs struct {
 		named
-		NewName string           `arg:"new_name" doc:"The new name."`
-		_       call.Unsupported `arg:"root=None"`
+		NewName string `arg:"new_name" doc:"The new name."`
+		minion.Rooted
 	}
 	fullNameArgs struct {
 		named
-		Text string           `arg:"fullname" doc:"The full name."`
-		_    call.Unsupported `arg:"root=None"`
+		Text string `arg:"fullname" doc:"The full name."`
+		minion.Rooted
 	}
 	roomArgs struct {
 		named
-		Text string           `arg:"roomnumber" doc:"The room number."`
-		_    call.Unsupported `arg:"root=None"`
+		Text string `arg:"roomnumber" doc:"The room number."`
+		minion.Rooted
 	}
 	workPhoneArgs struct {
 		named
-		Text string           `arg:"workphone" doc:"The work telephone."`
-		_    call.Unsupported `arg:"root=None"`
+		Text string `arg:"workphone" doc:"The work telephone."`
+		minion.Rooted
 	}
 	homePhoneArgs struct {
 		named
-		Text string           `arg:"homephone" doc:"The home telephone."`
-		_    call.Unsupported `arg:"root=None"`
+		Text string `arg:"homephone" doc:"The home telephone."`
+		minion.Rooted
 	}
 	otherArgs struct {
 		named
-		Text string           `arg:"other" doc:"Any other description."`
-		_    call.Unsupported `arg:"root=None"`
+		Text string `arg:"other" doc:"Any other description."`
+		minion.Rooted
 	}
 )
 
@@ -96,7 +95,7 @@ func changeFunctions() []*minion.Function {
 func (n named) user() string { return n.Name }
 
 func changer[A interface{ user() string }](name, doc string, change func(*draft, *A)) *minion.Function {
-	return call.Declare(name, doc, func(c *minion.Context, a *A) (value.Value, error) {
+	return minion.DeclareRooted(name, doc, func(c *minion.Context, a *A) (value.Value, error) {
 		user, err := accounts.NeedUser(c.Host, (*a).user())
 		if err != nil {
 			return nil, err

@@ -16,13 +16,13 @@ import (
 // Functions returns the user module.
 func Functions() []*minion.Function {
 	return append(changeFunctions(),
-		call.Declare("user.info", "Describes a user, or gives {}.", info),
-		call.Declare("user.getent", "Describes every user.", getent),
-		call.Declare("user.list_users", "Lists the users.", listUsers),
-		call.Declare("user.list_groups", "Lists a user's groups.", listGroups),
-		call.Declare("user.primary_group", "Names a user's primary group.", primaryGroup),
-		call.Declare("user.add", "Creates a user.", add),
-		call.Declare("user.delete", "Removes a user.", remove),
+		minion.DeclareRooted("user.info", "Describes a user, or gives {}.", info),
+		minion.DeclareRooted("user.getent", "Describes every user.", getent),
+		minion.DeclareRooted("user.list_users", "Lists the users.", listUsers),
+		minion.DeclareRooted("user.list_groups", "Lists a user's groups.", listGroups),
+		minion.DeclareRooted("user.primary_group", "Names a user's primary group.", primaryGroup),
+		minion.DeclareRooted("user.add", "Creates a user.", add),
+		minion.DeclareRooted("user.delete", "Removes a user.", remove),
 	)
 }
 
@@ -30,13 +30,9 @@ type named struct {
 	Name string `arg:"name" doc:"The user."`
 }
 
-type noRoot struct {
-	_ call.Unsupported `arg:"root=None"`
-}
-
 type nameArgs struct {
 	named
-	_ call.Unsupported `arg:"root=None"`
+	minion.Rooted
 }
 
 func info(c *minion.Context, a *nameArgs) (value.Value, error) {
@@ -48,8 +44,8 @@ func info(c *minion.Context, a *nameArgs) (value.Value, error) {
 }
 
 type getentArgs struct {
-	_ call.Ignored     `arg:"refresh=False"`
-	_ call.Unsupported `arg:"root=None"`
+	_ call.Ignored `arg:"refresh=False"`
+	minion.Rooted
 }
 
 func getent(c *minion.Context, _ *getentArgs) (value.Value, error) {
@@ -65,7 +61,7 @@ func getent(c *minion.Context, _ *getentArgs) (value.Value, error) {
 	return all, err
 }
 
-func listUsers(c *minion.Context, _ *noRoot) (value.Value, error) {
+func listUsers(c *minion.Context, _ *minion.Rooted) (value.Value, error) {
 	users, err := accounts.AllUsers(c.Host)
 	var names []string
 	for _, user := range users {
@@ -99,10 +95,9 @@ func primaryGroup(c *minion.Context, a *named) (value.Value, error) {
 
 type addArgs struct {
 	accounts.NewUser
-	_ call.Ignored     `arg:"loginclass=None"`
-	_ call.Unsupported `arg:"local=False"`
-	_ call.Unsupported `arg:"root=None"`
-	_ call.Order       `arg:"name uid gid groups home shell unique system fullname roomnumber workphone homephone other createhome loginclass nologinit root usergroup"`
+	_ call.Ignored `arg:"loginclass=None"`
+	minion.Rooted
+	_ call.Order `arg:"name uid gid groups home shell unique system fullname roomnumber workphone homephone other createhome loginclass nologinit root usergroup local"`
 }
 
 func add(c *minion.Context, a *addArgs) (value.Value, error) {
@@ -111,14 +106,14 @@ func add(c *minion.Context, a *addArgs) (value.Value, error) {
 
 type deleteArgs struct {
 	named
-	Remove bool             `arg:"remove=False" doc:"Remove the home folder and the mailbox too."`
-	Force  bool             `arg:"force=False" doc:"Remove the user even while logged in."`
-	_      call.Unsupported `arg:"root=None"`
-	_      call.Unsupported `arg:"local=False"`
+	Remove bool `arg:"remove=False" doc:"Remove the home folder and the mailbox too."`
+	Force  bool `arg:"force=False" doc:"Remove the user even while logged in."`
+	minion.Rooted
+	accounts.Locality
 }
 
 func remove(c *minion.Context, a *deleteArgs) (value.Value, error) {
-	return c.Attempt(func(w system.Writer) error { return accounts.DeleteUser(w, a.Name, a.Remove, a.Force) })
+	return c.Attempt(func(w system.Writer) error { return accounts.DeleteUser(w, a.Name, a.Remove, a.Force, a.Local) })
 }
 
 func splitCommas(items []string) []string {

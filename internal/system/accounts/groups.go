@@ -93,16 +93,18 @@ func GroupInfo(g *Group) *value.Dict {
 }
 
 // AddGroup creates a group. An empty gid is the next free one.
-func AddGroup(w system.Writer, name, gid string, isSystem, nonUnique bool) error {
-	c := command{"groupadd"}
+func AddGroup(w system.Writer, name, gid string, isSystem, nonUnique, local bool) error {
+	c := tool("groupadd", local)
 	c.option("--gid", gid)
-	c.flag("--non-unique", nonUnique && gid != "")
-	c.flag("--system", isSystem)
+	c.flag("--non-unique", nonUnique && gid != "" && !local)
+	c.flag("-r", isSystem)
 	return c.run(w, name)
 }
 
 // DeleteGroup removes a group.
-func DeleteGroup(w system.Writer, name string) error { return new(command{"groupdel"}).run(w, name) }
+func DeleteGroup(w system.Writer, name string, local bool) error {
+	return new(tool("groupdel", local)).run(w, name)
+}
 
 // SetGroupID changes a group's ID.
 func SetGroupID(w system.Writer, name string, gid int, nonUnique bool) error {

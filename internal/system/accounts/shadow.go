@@ -44,7 +44,7 @@ func (s Shadow) Locked() bool { return strings.HasPrefix(s.Hash, "!") }
 
 func shadows(h *system.Host) (map[string]Shadow, error) {
 	file := system.Shared(h, func() *system.Parsed[map[string]Shadow] { return &system.Parsed[map[string]Shadow]{} })
-	return file.Get("/etc/shadow", func(data []byte) map[string]Shadow {
+	return file.Get(h.Root+"/etc/shadow", func(data []byte) map[string]Shadow {
 		entries := map[string]Shadow{}
 		for _, line := range slices.Backward(strings.Split(string(data), "\n")) {
 			fields := append(strings.Split(line, ":"), make([]string, 7)...)
@@ -100,7 +100,7 @@ func SetHash(w system.Writer, name, hash string) error {
 	if strings.ContainsAny(name+hash, ":\n") {
 		return errors.New("the hash of a password cannot hold a colon or a line break")
 	}
-	return process.Do(w, process.Command{Argv: []string{"chpasswd", "-e"}, Stdin: strings.NewReader(name + ":" + hash + "\n")})
+	return process.Do(w, process.Command{Argv: command{"chpasswd", "-e"}.in(w.Host()), Stdin: strings.NewReader(name + ":" + hash + "\n")})
 }
 
 // SetLocked bars a password from use, or lifts that.

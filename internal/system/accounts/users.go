@@ -8,7 +8,6 @@ import (
 
 	"pinch/internal/system"
 	"pinch/internal/system/nss"
-	"pinch/internal/system/process"
 	"pinch/internal/value"
 )
 
@@ -97,6 +96,7 @@ type NewUser struct {
 	CreateHome bool  `arg:"createhome=True" doc:"Create the home folder."`
 	NoLogInit  bool  `arg:"nologinit=False" doc:"Keep the user out of lastlog and faillog."`
 	UserGroup  *bool `arg:"usergroup=None" doc:"Whether the primary group has the user's name. By default login.defs decides."`
+	Locality
 }
 
 // PrimaryGroup returns the name or ID of the existing group that the user is to have, or "".
@@ -122,22 +122,29 @@ func AddUser(w system.Writer, n *NewUser) error {
 	if err != nil {
 		return err
 	}
-	c := command{"useradd"}
-	c.option("--uid", n.UID)
-	c.option("--gid", primary)
-	c.option("--home-dir", n.Home)
-	c.option("--shell", n.Shell)
-	c.option("--comment", gecos)
+	c := tool("useradd", n.Local) // The two programs share only short options.
+	c.option("-u", n.UID)
+	c.option("-g", primary)
+	c.option("-d", n.Home)
+	c.option("-s", n.Shell)
+	c.option("-c", gecos)
+	c.flag("-M", !n.CreateHome)
+	c.flag("-r", n.System)
+	if n.Local {
+		c.flag("--nocreategroup", n.UserGroup != nil && !*n.UserGroup)
+		if err := c.run(w, n.Name); err != nil || len(n.Groups) == 0 {
+			return err
+		}
+		return new(command{"usermod", "--groups", strings.Join(n.Groups, ",")}).run(w, n.Name)
+	}
 	if !slices.Equal(n.Groups, []string{primary}) {
 		c.option("--groups", strings.Join(n.Groups, ","))
 	}
 	c.flag("--user-group", primary == "" && n.UserGroup != nil && *n.UserGroup)
 	c.flag("--no-user-group", n.UserGroup != nil && !*n.UserGroup)
 	c.flag("--create-home", n.CreateHome)
-	c.flag("--no-create-home", !n.CreateHome)
 	c.flag("--no-log-init", n.NoLogInit)
 	c.flag("--non-unique", !n.Unique && n.UID != "")
-	c.flag("--system", n.System)
 	return c.run(w, n.Name)
 }
 
@@ -176,11 +183,11 @@ func ChangeUser(w system.Writer, before, after *User, edit UserEdit) error {
 }
 
 // DeleteUser removes a user; with purge also the home folder, and with force even while logged in.
-func DeleteUser(w system.Writer, name string, purge, force bool) error {
+func DeleteUser(w system.Writer, name string, purge, force, local bool) error {
 	user, _ := UserByName(w.Host(), name) // userdel reports one that it cannot find.
-	c := command{"userdel"}
-	c.flag("--remove", purge)
-	c.flag("--force", force)
+	c := tool("userdel", local)
+	c.flag("-r", purge)
+	c.flag("--force", force && !local)
 	err := c.run(w, name)
 	// userdel also fails if it has removed the user, but not a home that others own.
 	if left, _ := UserByName(w.Host(), name); err != nil && purge && left == nil && user != nil {
@@ -188,27 +195,4 @@ func DeleteUser(w system.Writer, name string, purge, force bool) error {
 		return nil
 	}
 	return err
-}
-
-// command is a call of one of the shadow tools.
-type command []string
-
-func (c *command) option(name, text string) {
-	if text != "" {
-		*c = append(*c, name, text)
-	}
-}
-
-func (c *command) flag(name string, set bool) {
-	if set {
-		*c = append(*c, name)
-	}
-}
-
-func (c *command) run(w system.Writer, name string) error {
-	// The tools look for --root and --prefix even after "--".
-	if name == "" || name[0] == '-' {
-		return fmt.Errorf("%q is not the name of an account", name)
-	}
-	return process.Do(w, process.Command{Argv: append(*c, "--", name)})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,8 @@ import (
 // Database is the users or the groups. A lookup gives nil for an absent entry.
 type Database[T any] struct {
 	name, path string
+	// filesOnly leaves out the other sources, which are this host's.
+	filesOnly  bool
 	parseEntry func(fields []string) (entry *T, id int)
 	file       system.Parsed[*table[T]]
 	sources    system.Parsed[[]string]
@@ -30,6 +33,15 @@ type table[T any] struct {
 	entries []*T
 	byName  map[string]*T
 	byID    map[int]*T
+}
+
+func open[T any](h *system.Host, name string, parseEntry func([]string) (*T, int)) *Database[T] {
+	if h.Root == "" {
+		return system.Shared(h, func() *Database[T] { return newDatabase(name, parseEntry) })
+	}
+	d := newDatabase(name, parseEntry)
+	d.path, d.filesOnly = filepath.Join(h.Root, d.path), true
+	return d
 }
 
 func newDatabase[T any](name string, parseEntry func([]string) (*T, int)) *Database[T] {
@@ -111,6 +123,9 @@ func (d *Database[T]) parse(data []byte) *table[T] {
 
 // otherSources returns what nsswitch.conf lists besides the files.
 func (d *Database[T]) otherSources() []string {
+	if d.filesOnly {
+		return nil
+	}
 	sources, _ := d.sources.Get("/etc/nsswitch.conf", func(data []byte) []string { // Unreadable means files alone.
 		for line := range strings.Lines(string(data)) {
 			line, _, _ = strings.Cut(line, "#")

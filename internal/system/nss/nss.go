@@ -27,12 +27,12 @@ type Group struct {
 
 // Users returns the user database.
 func Users(h *system.Host) *Database[User] {
-	return system.Shared(h, func() *Database[User] { return newDatabase("passwd", parseUser) })
+	return open(h, "passwd", parseUser)
 }
 
 // Groups returns the group database.
 func Groups(h *system.Host) *Database[Group] {
-	return system.Shared(h, func() *Database[Group] { return newDatabase("group", parseGroup) })
+	return open(h, "group", parseGroup)
 }
 
 // GroupIDs returns the IDs of all of a user's groups, the primary one first.

@@ -53,6 +53,7 @@ type Service struct {
 	Offline bool
 
 	init initSystem
+	root string
 }
 
 // Open returns a service, which need not exist.
@@ -67,6 +68,15 @@ func Open(name string) (*Service, error) {
 		s.init, s.Offline = unitFiles{}, true
 	}
 	return s, nil
+}
+
+// OpenIn returns a service of the root file system in a folder, where nothing runs. "" is this host's.
+func OpenIn(root, name string) (*Service, error) {
+	s, err := Open(name)
+	if err == nil && isImage(root) {
+		s.init, s.Offline, s.root = image{root}, true, root
+	}
+	return s, err
 }
 
 func detect() (init initSystem, offline bool) {
@@ -109,7 +119,7 @@ func exists(path string) bool {
 
 // Status observes the service.
 func (s *Service) Status(h *system.Host) (Status, error) {
-	if status, ok := system.Expected[Status](h.Forecast, unitName(s.Name)); ok {
+	if status, ok := system.Expected[Status](h.Forecast, s.root+unitName(s.Name)); ok {
 		return status, nil
 	}
 	return s.init.status(h, s)
@@ -118,7 +128,7 @@ func (s *Service) Status(h *system.Host) (Status, error) {
 // Expect records how a dry run would leave the service.
 func (s *Service) Expect(f *system.Forecast, status Status) {
 	status.Stale = false
-	system.Expect(f, unitName(s.Name), status)
+	system.Expect(f, s.root+unitName(s.Name), status)
 }
 
 // Control starts, stops or reloads the service. It must not be Offline.
@@ -129,8 +139,11 @@ func (s *Service) SetEnabled(w system.Writer, enabled bool) error {
 	return s.init.setEnabled(w, s.Name, enabled)
 }
 
-// All returns the names of all services, sorted.
-func All() []string {
+// All returns the names of all services, sorted. root is as for OpenIn.
+func All(root string) []string {
+	if isImage(root) {
+		return image{root}.list()
+	}
 	init, _ := detect()
 	return init.list()
 }

@@ -181,6 +181,9 @@ func ReloadUnits(w system.Writer) error {
 
 // Properties returns systemd's "NAME=value" lines about the service.
 func (s *Service) Properties(h *system.Host) (string, error) {
+	if s.root != "" {
+		return "", errors.New("only a running systemd has properties of units, and none runs in " + s.root)
+	}
 	return process.Output(systemctl(h, "show", "--", unitName(s.Name)))
 }
 
@@ -188,17 +191,20 @@ func (s *Service) Properties(h *system.Host) (string, error) {
 // or that are "running". ok is false where systemd cannot answer.
 func UnitsIn(h *system.Host, state string) (names []string, ok bool, err error) {
 	verb := choose(state == "running", "list-units", "list-unit-files")
-	if init, _ := detect(); init != (systemd{}) && (init != unitFiles{} || state == "running") {
+	args, sysVNames := []string{verb, "--full", "--plain", "--no-legend", "--state=" + state}, scripts()
+	if isImage(h.Root) && state != "running" {
+		args, sysVNames = append(args, "--root="+h.Root), nil
+	} else if init, _ := detect(); isImage(h.Root) || init != (systemd{}) && (init != unitFiles{} || state == "running") {
 		return nil, false, nil
 	}
-	result, err := systemctl(h, verb, "--full", "--plain", "--no-legend", "--state="+state)
+	result, err := systemctl(h, args...)
 	for line := range strings.Lines(result.Stdout) {
 		unit, _, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if unit == unitName(unit) && !strings.HasSuffix(unit, ".scope") {
 			names = append(names, strings.TrimSuffix(unit, ".service"))
 		}
 	}
-	for _, script := range scripts() {
+	for _, script := range sysVNames {
 		if (state == "enabled" || state == "disabled") && unitFile(unitName(script)) == "" && startsAtBoot(script) == (state == "enabled") {
 			names = append(names, script)
 		}

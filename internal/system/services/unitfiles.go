@@ -112,10 +112,12 @@ func bootLinks(h *system.Host, unit string) ([]string, error) {
 	return links, err
 }
 
-func (unitFiles) list() []string {
-	names := scripts()
+func (unitFiles) list() []string { return withUnits(scripts(), "") }
+
+// withUnits adds the units of a root file system to names, and sorts them.
+func withUnits(names []string, root string) []string {
 	for _, folder := range unitFolders() {
-		entries, _ := os.ReadDir(folder) // Most hosts lack some of them.
+		entries, _ := os.ReadDir(root + folder) // Most hosts lack some of them.
 		for _, entry := range entries {
 			if name := entry.Name(); name == unitName(name) && filepath.Ext(name) != ".slice" {
 				names = append(names, strings.TrimSuffix(name, ".service"))
@@ -127,7 +129,7 @@ func (unitFiles) list() []string {
 }
 
 func (s *Service) maskPath(runtime bool) string {
-	return filepath.Join(choose(runtime, "/run/systemd/system", adminUnits), unitName(s.Name))
+	return filepath.Join(s.root, choose(runtime, "/run/systemd/system", adminUnits), unitName(s.Name))
 }
 
 // Masked reports whether the unit is barred from starting: for good, or with runtime until the next boot.
@@ -150,6 +152,8 @@ func (s *Service) SetMasked(w system.Writer, masked, runtime bool) error {
 	command := offlineSystemctl(choose(masked, "mask", "unmask"), choose(runtime, "--runtime", "--system"), "--", unitName(s.Name))
 	if !s.Offline {
 		command.Env = nil
+	} else if s.root != "" {
+		command.Argv = slices.Insert(command.Argv, 1, "--root="+s.root)
 	}
 	return process.Do(w, command)
 }
