@@ -16,10 +16,10 @@ import (
 
 type latestArgs struct {
 	common
-	Refresh *call.Flag       `arg:"refresh=None" doc:"Whether to refresh the indexes first. By default once in a run."`
-	_       call.Ignored     `arg:"watch_flags=True"`
-	_       call.Unsupported `arg:"sources=None"`
-	_       call.Unsupported `arg:"resolve_capabilities=False"`
+	Refresh             *call.Flag   `arg:"refresh=None" doc:"Whether to refresh the indexes first. By default once in a run."`
+	_                   call.Ignored `arg:"watch_flags=True"`
+	Sources             value.Value  `arg:"sources=None" doc:"Fails the state, as in Salt: a file has no newer version."`
+	ResolveCapabilities bool         `arg:"resolve_capabilities=False" doc:"With zypper, a name that no package has stands for the one package that provides it."`
 }
 
 // mostNamed is how many up-to-date packages a comment names, before it counts them.
@@ -34,6 +34,9 @@ type update struct {
 }
 
 func latest(c *state.Context, a *latestArgs) (state.Result, error) {
+	if value.Truth(a.Sources) {
+		return state.Fail(`The "sources" parameter is not supported.`), nil
+	}
 	if emptyList(a.Pkgs) {
 		return state.Done("No packages to install provided"), nil
 	}
@@ -44,6 +47,11 @@ func latest(c *state.Context, a *latestArgs) (state.Result, error) {
 	targets, err := j.Targets(c.Host, a.Name, "", a.Pkgs)
 	if err != nil {
 		return state.Result{}, err
+	}
+	if a.ResolveCapabilities {
+		if err := cmp.Or(j.refreshIndexes(), j.ResolveCapabilities(c.Host, targets, j.options)); err != nil {
+			return state.Result{}, err
+		}
 	}
 	u := &update{job: j}
 	switch err := u.sort(slices.Sorted(slices.Values(packages.Names(targets)))); {

@@ -22,6 +22,8 @@ func Functions() []*state.Function {
 		aggregating(state.DeclareWatched("pkg.removed", "Removes packages, and leaves their configuration.", removed, removed)),
 		aggregating(state.DeclareWatched("pkg.purged", "Removes packages with their configuration.", purged, purged)),
 		state.Declare("pkg.downloaded", "Fetches packages into the manager's cache. As in Salt, it reports no changes.", downloaded),
+		state.Declare("pkg.patch_installed", "Installs the advisory of that name, or those in advisory_ids (dnf, yum, zypper).", patchInstalled),
+		state.Declare("pkg.patch_downloaded", "Fetches the packages of advisories. As in Salt, it reports no changes.", patchDownloaded),
 		state.Declare("pkg.held", "Holds packages at their version.", held),
 		state.Declare("pkg.unheld", "Releases held packages.", unheld),
 		state.Declare("pkg.uptodate", "Upgrades every package.", uptodate),
@@ -50,11 +52,14 @@ type job struct {
 }
 
 func newJob(c *state.Context, a *common, refresh *call.Flag) (*job, error) {
+	if err := c.Enter(a.Root); err != nil {
+		return nil, err
+	}
 	manager, err := packages.Open(c.Host, c.Config.Opts)
 	return &job{manager, c, &a.Options, refresh}, err
 }
 
-// refreshedRuns knows each run that has refreshed the indexes by its first state.
+// refreshedRuns knows each run that has refreshed the indexes by its first state, and the root.
 type refreshedRuns struct{ sync.Map }
 
 // refreshIndexes refreshes if that is due. It is no change of its own, and a
@@ -64,14 +69,15 @@ func (j *job) refreshIndexes() error {
 	if len(j.c.Chunks) > 0 {
 		run = j.c.Chunks[0]
 	}
-	if _, done := runs.Load(run); !j.refresh.Or(!done) {
+	key := [2]any{run, j.c.Host.Root}
+	if _, done := runs.Load(key); !j.refresh.Or(!done) {
 		return nil
 	}
 	j.refresh = new(call.Flag(false))
 	_, err := j.c.Change(state.Change{Expect: state.NothingNew, Apply: func(w system.Writer) (state.Result, error) {
 		_, err := j.Refresh(w, j.options)
 		if err == nil {
-			runs.Store(run, true)
+			runs.Store(key, true)
 		}
 		return state.Result{}, err
 	}})

@@ -28,6 +28,9 @@ const caveat = " This may cause pkg states to behave differently than stated if 
 	" due to the differences in the configured repositories."
 
 func open(c *state.Context, a *args) (repos.Store, error) {
+	if err := c.Enter(a.Root); err != nil {
+		return nil, err
+	}
 	a.Name = a.Repo
 	a.Fetch = func(url string) (string, error) { return source.Read(c.Context, source.Spec{URL: url}) }
 	store, err := repos.Open(c.Host)

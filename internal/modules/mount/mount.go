@@ -2,9 +2,13 @@
 package mount
 
 import (
+	"strings"
+
 	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/system/mounts"
+	"pinch/internal/system/process"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -14,6 +18,7 @@ func Functions() []*minion.Function {
 		call.Declare("mount.active", "Describes what is mounted at each point.", active),
 		call.Declare("mount.fstab", "Describes the entry of each mount point in fstab.", fstab),
 		call.Declare("mount.is_mounted", "Tells whether anything is mounted at a point.", isMounted),
+		call.Declare("mount.is_fuse_exec", "Tells whether a program is linked with FUSE.", isFuse),
 		holding("mount.get_mount_from_path", "Gives the mount point on which a path lies.", func(e *mounts.Entry) string { return e.Point }),
 		holding("mount.get_device_from_path", "Gives the device on which a path lies.", func(e *mounts.Entry) string { return e.Device }),
 		call.Declare("mount.swaps", "Describes the active swap areas.", func(*minion.Context, *call.NoArgs) (value.Value, error) {
@@ -24,7 +29,7 @@ func Functions() []*minion.Function {
 
 type (
 	activeArgs struct {
-		_ call.Unsupported `arg:"extended=False"`
+		Extended bool `arg:"extended=False" doc:"Add the IDs of each mount and its device, and the options of the file system."`
 	}
 	fstabArgs struct {
 		Config string `arg:"config='/etc/fstab'" doc:"The file."`
@@ -38,7 +43,10 @@ func describe(e mounts.Entry) *value.Dict {
 	return value.NewDict().Set("device", value.String(e.Device)).Set("fstype", value.String(e.Type)).Set("opts", value.StringList(e.Options...))
 }
 
-func active(*minion.Context, *activeArgs) (value.Value, error) {
+func active(c *minion.Context, a *activeArgs) (value.Value, error) {
+	if a.Extended {
+		return mounts.Details(c.Host)
+	}
 	entries, err := mounts.Active()
 	all := value.NewDict()
 	for _, e := range entries {
@@ -80,4 +88,16 @@ func holding(name, doc string, pick func(*mounts.Entry) string) *minion.Function
 		}
 		return value.String(pick(e)), nil
 	})
+}
+
+func isFuse(c *minion.Context, a *struct {
+	Program string `arg:"cmd" doc:"The program."`
+},
+) (value.Value, error) {
+	path := process.Which(a.Program)
+	if path == "" {
+		return value.False, nil
+	}
+	libraries, err := program.New("ldd", "libc-bin").Query(c.Host, path)
+	return value.Bool(strings.Contains(libraries.Stdout, "libfuse")), err
 }

@@ -74,7 +74,7 @@ func install(s session, a *installArgs) (value.Value, error) {
 	downloads := source.Batch{Context: s.Context}
 	defer downloads.Discard()
 	targets, err := s.FileTargets(s.Host, a.Sources, downloads.Path)
-	if len(a.Sources) == 0 {
+	if len(a.Sources)+len(a.Advisories) == 0 {
 		targets, err = s.targets(&a.targetArgs, a.Version)
 	}
 	if err == nil {

@@ -94,8 +94,8 @@ func show(s session, a *struct {
 }
 
 func listDownloaded(s session, _ *struct {
-	_ call.Unsupported `arg:"root=None"`
-	_ call.Strays      `arg:"**kwargs"`
+	minion.Rooted
+	_ call.Strays `arg:"**kwargs"`
 },
 ) (value.Value, error) {
 	downloads, err := s.Downloads(s.Host)

@@ -17,7 +17,7 @@ import (
 // Functions returns the pkg module.
 func Functions() []*minion.Function {
 	latest := declare("pkg.latest_version", "Gives the version on offer of each package, or '' if it is no newer than the installed one.", latestVersion)
-	return slices.Concat(changeFunctions(), repoFunctions(), describeFunctions(), []*minion.Function{
+	return slices.Concat(changeFunctions(), updateFunctions(), keyFunctions(), repoFunctions(), describeFunctions(), []*minion.Function{
 		declare("pkg.version", "Gives the installed version of each package, or ''. A name may have a *.", version),
 		declare("pkg.list_pkgs", "Gives the version of every installed package.", listPkgs),
 		latest, latest.Alias("pkg.available_version"),
@@ -41,7 +41,7 @@ type session struct {
 }
 
 func declare[A any](name, doc string, fn func(session, A) (value.Value, error)) *minion.Function {
-	return call.Declare(name, doc, func(c *minion.Context, a A) (value.Value, error) {
+	return minion.DeclareRooted(name, doc, func(c *minion.Context, a A) (value.Value, error) {
 		manager, err := packages.Open(c.Host, c.Config.Opts)
 		if err != nil {
 			return nil, err
@@ -81,6 +81,7 @@ type namesArgs struct {
 
 type versionArgs struct {
 	namesArgs
+	minion.Rooted
 	AsList bool `arg:"versions_as_list=False" doc:"Give a list of versions for each package."`
 }
 
@@ -106,15 +107,18 @@ func version(s session, a *versionArgs) (value.Value, error) {
 }
 
 type listArgs struct {
-	AsList  bool             `arg:"versions_as_list=False" doc:"Give a list of versions for each package."`
-	Removed bool             `arg:"removed=False" doc:"List the removed packages that left their configuration."`
-	_       call.Unsupported `arg:"purge_desired=False"`
-	_       call.Unsupported `arg:"attr=None"`
-	_       call.Unsupported `arg:"root=None"`
-	_       call.Strays      `arg:"**kwargs"`
+	AsList     bool     `arg:"versions_as_list=False" doc:"Give a list of versions for each package."`
+	Removed    bool     `arg:"removed=False" doc:"List the removed packages that left their configuration."`
+	Doomed     bool     `arg:"purge_desired=False" doc:"List the installed packages that dpkg is to purge."`
+	Attributes []string `arg:"attr=None" doc:"Describe RPM packages by epoch, release, install_date, install_date_time_t, or all."`
+	minion.Rooted
+	_ call.Strays `arg:"**kwargs"`
 }
 
 func listPkgs(s session, a *listArgs) (value.Value, error) {
+	if described, err := s.Attributes(s.Host, a.Attributes); err != nil || described != nil && !a.Removed && !a.Doomed {
+		return described, err
+	}
 	have, err := s.Inventory(s.Host)
 	if err != nil {
 		return nil, err
@@ -122,6 +126,8 @@ func listPkgs(s session, a *listArgs) (value.Value, error) {
 	listed := have.Installed
 	if a.Removed {
 		listed = have.Remnants
+	} else if a.Doomed {
+		listed = have.Doomed
 	}
 	return sortedDict(listed, func(versions []string) value.Value { return showVersions(versions, a.AsList) }), nil
 }
@@ -195,7 +201,7 @@ func listUpgrades(s session, a *upgradeArgs) (value.Value, error) {
 type offersArgs struct {
 	namesArgs
 	packages.Options
-	_ call.Unsupported `arg:"byrepo=False"`
+	ByRepo bool `arg:"byrepo=False" doc:"Group them by repository (dnf, yum, zypper, pacman)."`
 }
 
 func listRepoPkgs(s session, a *offersArgs) (value.Value, error) {
@@ -203,6 +209,20 @@ func listRepoPkgs(s session, a *offersArgs) (value.Value, error) {
 		a.Names = []string{"*"}
 	}
 	offers, err := s.Offers(s.Host, a.Names, &a.Options)
+	repos := map[string]map[string][]string{}
+	for name, offer := range offers {
+		for repo, versions := range offer.ByRepo {
+			if repos[repo] == nil {
+				repos[repo] = map[string][]string{}
+			}
+			repos[repo][name] = versions
+		}
+	}
+	if a.ByRepo && len(repos) > 0 {
+		return sortedDict(repos, func(held map[string][]string) value.Value {
+			return sortedDict(held, func(versions []string) value.Value { return showVersions(versions, true) })
+		}), err
+	}
 	return sortedDict(offers, func(offer packages.Offer) value.Value { return value.StringList(offer.Versions...) }), err
 }
 

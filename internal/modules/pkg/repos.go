@@ -3,7 +3,6 @@ package pkg
 import (
 	"pinch/internal/call"
 	"pinch/internal/minion"
-	"pinch/internal/source"
 	"pinch/internal/system"
 	"pinch/internal/system/repos"
 	"pinch/internal/value"
@@ -11,7 +10,7 @@ import (
 
 func repoFunctions() []*minion.Function {
 	return []*minion.Function{
-		call.Declare("pkg.list_repos", "Describes the repositories.", listRepos),
+		minion.DeclareRooted("pkg.list_repos", "Describes the repositories.", listRepos),
 		withStore("pkg.get_repo", "Describes one repository, or gives {}.", getRepo),
 		withStore("pkg.mod_repo", "Adds or changes a repository.", modRepo),
 		withStore("pkg.del_repo", "Removes a repository.", delRepo),
@@ -19,6 +18,7 @@ func repoFunctions() []*minion.Function {
 }
 
 type listReposArgs struct {
+	minion.Rooted
 	_ call.Strays `arg:"**kwargs"`
 }
 
@@ -39,7 +39,7 @@ type repoArgs struct {
 }
 
 func withStore(name, doc string, fn func(*minion.Context, repos.Store, *repos.Spec) (value.Value, error)) *minion.Function {
-	return call.Declare(name, doc, func(c *minion.Context, a *repoArgs) (value.Value, error) {
+	return minion.DeclareRooted(name, doc, func(c *minion.Context, a *repoArgs) (value.Value, error) {
 		store, err := repos.Open(c.Host)
 		if err != nil {
 			return nil, err
@@ -47,9 +47,7 @@ func withStore(name, doc string, fn func(*minion.Context, repos.Store, *repos.Sp
 		if a.Name = a.Repo; a.Shown != "" {
 			a.HumanName = a.Shown
 		}
-		a.Fetch = func(url string) (string, error) {
-			return source.Read(source.InEnv(c, a.Saltenv), source.Spec{URL: url})
-		}
+		a.Fetch = fetcher(c, a.Saltenv)
 		return fn(c, store, &a.Spec)
 	})
 }

@@ -74,10 +74,10 @@ func (*apk) Provided(h *system.Host, name string) (bool, error) {
 
 func (a *apk) Offers(h *system.Host, names []string, _ *Options) (map[string]Offer, error) {
 	output, err := process.Output(a.ask(h, append([]string{"apk", "search", "--exact", "--all", "--"}, names...)...))
-	versions := map[string][]string{}
+	versions := stock{}
 	for _, line := range program.Lines(output) {
 		if name, version, ok := cutVersion(line); ok && isAmong(names, name) {
-			versions[name] = append(versions[name], version)
+			versions.add(name, "", version)
 		}
 	}
 	return offersOf(versions, a.Compare), err

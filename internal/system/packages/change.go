@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -23,6 +24,9 @@ func (s *System) Refresh(w system.Writer, o *Options) (*value.Dict, error) {
 // Install installs packages. Like Remove and Upgrade, it returns the old and
 // new version of each that changed, also when it fails.
 func (s *System) Install(w system.Writer, targets []Target, o *Options) (*value.Dict, error) {
+	if len(o.Advisories) > 0 {
+		return s.installAdvisories(w, o)
+	}
 	if err := checkNames(Names(targets)); err != nil {
 		return nil, err
 	}
@@ -30,7 +34,7 @@ func (s *System) Install(w system.Writer, targets []Target, o *Options) (*value.
 	if err != nil {
 		return nil, err
 	}
-	changes, _, err := s.track(w, func() error {
+	changes, _, err := s.track(w, o, func() error {
 		return s.despiteHolds(w, Names(targets), o, func() error { return s.install(w, targets, o) })
 	})
 	if err != nil || !o.Reinstall || o.DownloadOnly {
@@ -93,7 +97,7 @@ func (s *System) Newer(h *system.Host, names []string, o *Options) (map[string]s
 
 // Remove removes packages, and with purge their configuration.
 func (s *System) Remove(w system.Writer, names []string, purge bool, o *Options) (*value.Dict, error) {
-	changes, remnants, err := s.track(w, func() error {
+	changes, remnants, err := s.track(w, o, func() error {
 		if len(names) == 0 {
 			return nil
 		}
@@ -110,12 +114,16 @@ func (s *System) Upgrade(w system.Writer, names []string, o *Options) (*value.Di
 	if err := checkNames(names); err != nil {
 		return nil, err
 	}
-	changes, _, err := s.track(w, func() error { return s.upgrade(w, names, o) })
+	changes, _, err := s.track(w, o, func() error { return s.upgrade(w, names, o) })
 	return changes, err
 }
 
-func (s *System) track(w system.Writer, change func() error) (installed, remnants *value.Dict, err error) {
+func (s *System) track(w system.Writer, o *Options, change func() error) (installed, remnants *value.Dict, err error) {
 	before, err := s.Inventory(w.Host())
+	if err != nil {
+		return nil, nil, err
+	}
+	old, err := s.Attributes(w.Host(), o.DiffAttr)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -128,6 +136,14 @@ func (s *System) track(w system.Writer, change func() error) (installed, remnant
 	for _, name := range slices.Sorted(maps.Keys(before.Broken)) {
 		if after.Broken[name] == nil && after.Installed[name] == nil {
 			installed.Set(name, Change(before.Broken[name], nil))
+		}
+	}
+	if old != nil {
+		now, err := s.Attributes(w.Host(), o.DiffAttr)
+		failure = errors.Join(failure, err)
+		for _, name := range installed.Keys() {
+			installed.Put(name, value.NewDict().Set("old", cmp.Or[value.Value](old.Lookup(name), value.String(""))).
+				Set("new", cmp.Or[value.Value](now.Lookup(name), value.String(""))))
 		}
 	}
 	return installed, differences(before.Remnants, after.Remnants), failure

@@ -63,13 +63,13 @@ func (d *dnf) command(o *Options, words ...string) []string {
 }
 
 // listed reads a table of NAME.ARCH, version and repository, whose long rows yum breaks in two.
-func (*dnf) listed(output string) map[string][]string {
+func (*dnf) listed(output string) stock {
 	output, _, _ = strings.Cut(output, "Obsoleting ")
-	versions := map[string][]string{}
+	versions := stock{}
 	for _, words := range rows(strings.ReplaceAll(output, "\n ", " "), 3) {
 		if extension := filepath.Ext(words[0]); extension != "" && extension != ".src" && isDigit(words[1][0]) {
 			name := qualified(strings.TrimSuffix(words[0], extension), extension[1:])
-			versions[name] = append(versions[name], strings.TrimPrefix(words[1], "0:"))
+			versions.add(name, strings.TrimPrefix(words[2], "@"), strings.TrimPrefix(words[1], "0:"))
 		}
 	}
 	return versions

@@ -53,7 +53,7 @@ func parseDpkg(data []byte) *dpkgStatus {
 			}
 		}
 	}
-	db.Inventory = Inventory{make(map[string][]string, len(entries)), map[string][]string{}, map[string][]string{}}
+	db.Inventory = Inventory{make(map[string][]string, len(entries)), map[string][]string{}, map[string][]string{}, map[string][]string{}}
 	for _, e := range entries {
 		db.add(e)
 	}
@@ -71,6 +71,9 @@ func (db *dpkgStatus) add(e dpkgEntry) {
 	switch e.status[strings.LastIndexByte(e.status, ' ')+1:] {
 	case "installed", "triggers-awaited", "triggers-pending":
 		db.Installed[e.name] = []string{e.version}
+		if strings.HasPrefix(e.status, "purge ") {
+			db.Doomed[e.name] = db.Installed[e.name]
+		}
 		if e.provides != "" {
 			db.provides = append(db.provides, e.provides)
 		}

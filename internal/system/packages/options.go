@@ -30,15 +30,17 @@ type Options struct {
 	SysUpgrade        bool        `arg:"sysupgrade=None" doc:"Have pacman upgrade the whole system as it installs."`
 	NoVendorChange    *bool       `arg:"novendorchange=None" doc:"With False, zypper may take a package from another vendor."`
 	Env               Environment `arg:"env=None" doc:"Environment variables for the package manager."`
+	Root              string      `arg:"root=None" doc:"The folder of another root file system, for zypper or pacman. As in Salt, the other managers work on this host."`
+	Advisories        []string    `arg:"advisory_ids=None" doc:"Advisories for dnf, yum or zypper to install, in place of packages."`
+	DiffAttr          []string    `arg:"diff_attr=None" doc:"Report changes of RPM packages with these attributes, or all."`
 	// Strict fails a refresh that reaches only some of the repositories.
 	Strict bool
 	// trusted is the one repository to refresh, whose keys zypper then accepts.
 	trusted string
-
-	_ call.Unsupported `arg:"root=None"`
-	_ call.Unsupported `arg:"advisory_ids=None"`
-	_ call.Unsupported `arg:"diff_attr=None"`
 }
+
+// RootFolder returns the argument root.
+func (o *Options) RootFolder() string { return o.Root }
 
 func (o *Options) source() string {
 	if o.FromRepo != "" {

@@ -52,6 +52,8 @@ type Inventory struct {
 	Remnants map[string][]string
 	// Broken are packages whose installation or removal stopped half way.
 	Broken map[string][]string
+	// Doomed are those of the installed that dpkg is to purge.
+	Doomed map[string][]string
 }
 
 // Offer is what the repositories have of a package.
@@ -60,6 +62,8 @@ type Offer struct {
 	Candidate string
 	// Versions are newest first.
 	Versions []string
+	// ByRepo has the versions in each repository, where the manager tells.
+	ByRepo map[string][]string
 }
 
 // System is this host's package manager.
@@ -88,15 +92,23 @@ func Open(h *system.Host, opts *value.Dict) (*System, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch family := value.Str(h.Grain("os_family")); family {
+	family := value.Str(h.Grain("os_family"))
+	if h.Root != "" && family != "Suse" && family != "Arch" {
+		h.Log.Warnf("Only zypper and pacman heed the argument root, so this concerns the host and not %s", h.Root)
+	}
+	switch family {
 	case "Debian":
 		return &System{newApt(patience)}, nil
 	case "RedHat":
 		return &System{newDnf(cmp.Or(process.Which("dnf5"), process.Which("dnf"), "yum"), patience)}, nil
 	case "Suse":
-		return &System{newZypper(patience)}, nil
+		z := newZypper(patience)
+		z.root = h.Root
+		return &System{z}, nil
 	case "Arch":
-		return &System{newPacman(patience)}, nil
+		p := newPacman(patience)
+		p.root = h.Root
+		return &System{p}, nil
 	case "Alpine":
 		return &System{newApk(patience)}, nil
 	default:

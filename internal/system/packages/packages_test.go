@@ -103,7 +103,7 @@ func TestApkAnswers(t *testing.T) {
 	t.Setenv("PATH", dir)
 	h, manager := system.NewHost(t.Context(), &diag.Log{}), newApk(0)
 	offers, err := manager.Offers(h, []string{"py3-yaml"}, &Options{})
-	if want := (map[string]Offer{"py3-yaml": {"6.0-r10", []string{"6.0-r10", "6.0-r3"}}}); err != nil || !reflect.DeepEqual(offers, want) {
+	if want := (map[string]Offer{"py3-yaml": {"6.0-r10", []string{"6.0-r10", "6.0-r3"}, map[string][]string{}}}); err != nil || !reflect.DeepEqual(offers, want) {
 		t.Errorf("offers: %v, %v", offers, err)
 	}
 	upgrades, err := manager.Upgrades(h, &Options{})

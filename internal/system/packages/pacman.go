@@ -49,8 +49,8 @@ func cutVersion(full string) (name, version string, ok bool) {
 }
 
 // Inventory needs only the names of the database's folders.
-func (*pacman) Inventory(*system.Host) (*Inventory, error) {
-	entries, err := os.ReadDir("/var/lib/pacman/local")
+func (p *pacman) Inventory(*system.Host) (*Inventory, error) {
+	entries, err := os.ReadDir(p.root + "/var/lib/pacman/local")
 	if err != nil && !os.IsNotExist(err) {
 		return nil, err
 	}
@@ -81,9 +81,13 @@ func (p *pacman) Offers(h *system.Host, names []string, o *Options) (map[string]
 	output, err := process.Output(p.ask(h, append([]string{"pacman", "--sync", "--list", "--"}, program.When(o.source() != "", o.source())...)...))
 	offers := map[string]Offer{}
 	for _, words := range rows(output, 3) {
-		if _, taken := offers[words[1]]; !taken && isAmong(names, words[1]) { // The first repository wins.
-			offers[words[1]] = Offer{words[2], words[2:3]}
+		if !isAmong(names, words[1]) {
+			continue
 		}
+		if _, taken := offers[words[1]]; !taken { // The first repository wins.
+			offers[words[1]] = Offer{words[2], words[2:3], map[string][]string{}}
+		}
+		offers[words[1]].ByRepo[words[0]] = words[2:3]
 	}
 	return offers, err
 }

@@ -51,11 +51,11 @@ type rpmDatabase struct {
 	inventory *Inventory
 }
 
-func rpmStamp(h *system.Host) string {
+func (r *rpm) stamp(h *system.Host) string {
 	var stamp string
 	for _, folder := range []string{"/usr/lib/sysimage/rpm/", "/var/lib/rpm/"} {
 		for _, name := range []string{"rpmdb.sqlite", "rpmdb.sqlite-wal", "Packages", "Packages.db"} {
-			if info, err := os.Stat(folder + name); err == nil && info.Size() > 0 {
+			if info, err := os.Stat(r.root + folder + name); err == nil && info.Size() > 0 {
 				stamp += fmt.Sprintln(info.Size(), info.ModTime().UnixNano())
 			}
 		}
@@ -70,7 +70,7 @@ func (r *rpm) Inventory(h *system.Host) (*Inventory, error) {
 	db := system.Shared(h, func() *rpmDatabase { return &rpmDatabase{} })
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	stamp := rpmStamp(h)
+	stamp := r.root + " " + r.stamp(h)
 	if stamp == db.stamp {
 		return db.inventory, nil
 	}

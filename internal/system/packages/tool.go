@@ -12,6 +12,7 @@ import (
 	"pinch/internal/glob"
 	"pinch/internal/system"
 	"pinch/internal/system/process"
+	"pinch/internal/system/program"
 )
 
 // tool runs a manager's programs, and waits while another process has their locks.
@@ -22,6 +23,12 @@ type tool struct {
 	// locks are files that the holder keeps open, or ending in ".pid" that name it.
 	locks    []string
 	patience time.Duration
+	// root is the root file system to work on, or "". Every program must then know --root.
+	root string
+}
+
+func (t *tool) rooted(argv []string) []string {
+	return slices.Concat(argv[:1], program.When(t.root != "", "--root", t.root), argv[1:])
 }
 
 const lockPollTime = 500 * time.Millisecond
@@ -42,13 +49,15 @@ func (t *tool) feed(w system.Writer, input string, argv ...string) error {
 
 // try leaves the exit status to the caller.
 func (t *tool) try(w system.Writer, o *Options, argv ...string) (process.Result, error) {
-	command := process.Command{Argv: argv, Env: slices.Concat(o.Env, t.env, []string{"LANGUAGE=C"})} // Whatever the locale, busy must be found.
+	command := process.Command{Argv: t.rooted(argv), Env: slices.Concat(o.Env, t.env, []string{"LANGUAGE=C"})} // Whatever the locale, busy must be found.
 	return t.patiently(w.Host(), func() (process.Result, error) { return process.Run(w, command) })
 }
 
 // ask runs a program that only observes.
 func (t *tool) ask(h *system.Host, argv ...string) (process.Result, error) {
-	return t.patiently(h, func() (process.Result, error) { return process.Query(h, process.Command{Argv: argv, Env: t.env}) })
+	return t.patiently(h, func() (process.Result, error) {
+		return process.Query(h, process.Command{Argv: t.rooted(argv), Env: t.env})
+	})
 }
 
 func (t *tool) patiently(h *system.Host, attempt func() (process.Result, error)) (process.Result, error) {
@@ -131,12 +140,32 @@ func isAmong(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Match(pattern, name) })
 }
 
+// stock holds the versions of each package in each repository, which is "" if the manager does not tell.
+type stock map[string]map[string][]string
+
+func (s stock) add(name, repo, version string) {
+	if s[name] == nil {
+		s[name] = map[string][]string{}
+	}
+	s[name][repo] = append(s[name][repo], version)
+}
+
 // offersOf makes the newest version of each package its candidate.
-func offersOf(versions map[string][]string, compare func(a, b string) int) map[string]Offer {
-	offers := map[string]Offer{}
-	for name, list := range versions {
+func offersOf(all stock, compare func(a, b string) int) map[string]Offer {
+	newestFirst := func(list []string) []string {
 		slices.SortFunc(list, func(a, b string) int { return compare(b, a) })
-		offers[name] = Offer{list[0], slices.Compact(list)}
+		return slices.Compact(list)
+	}
+	offers := map[string]Offer{}
+	for name, byRepo := range all {
+		var list []string
+		for repo, versions := range byRepo {
+			byRepo[repo] = newestFirst(versions)
+			list = append(list, byRepo[repo]...)
+		}
+		delete(byRepo, "")
+		list = newestFirst(list)
+		offers[name] = Offer{list[0], list, byRepo}
 	}
 	return offers
 }

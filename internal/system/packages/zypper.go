@@ -20,7 +20,7 @@ func newZypper(patience time.Duration) *zypper {
 	return &zypper{rpm{tool{busy: []string{"System management is locked"}, locks: []string{"/run/zypp.pid"}, patience: patience}}}
 }
 
-func (*zypper) cache() (folder, ending string) { return "/var/cache/zypp/packages", ".rpm" }
+func (z *zypper) cache() (folder, ending string) { return z.root + "/var/cache/zypp/packages", ".rpm" }
 
 // zypperFailure passes over the exit codes that only inform: updates are due,
 // a reboot is needed, a search found nothing, a repository was skipped.
@@ -33,19 +33,28 @@ func zypperFailure(result process.Result, err error, alsoFine ...int) error {
 }
 
 func (z *zypper) change(w system.Writer, o *Options, words ...string) error {
-	return zypperFailure(z.try(w, o, slices.Concat([]string{"zypper", "--non-interactive", "--no-refresh"}, program.When(o.SkipVerify, "--no-gpg-checks"), words)...))
+	const updatedItself = 103 // It then leaves the rest of the work for another call.
+	argv := slices.Concat([]string{"zypper", "--non-interactive", "--no-refresh"}, program.When(o.SkipVerify, "--no-gpg-checks"), words)
+	result, err := z.try(w, o, argv...)
+	if err == nil && result.Code == updatedItself {
+		result, err = z.try(w, o, argv...)
+	}
+	return zypperFailure(result, err)
 }
 
 type zypperItem struct {
 	Name         string `xml:"name,attr"`
 	Version      string `xml:"edition,attr"`
 	Architecture string `xml:"arch,attr"`
+	Repository   string `xml:"repository,attr"`
+	Status       string `xml:"status,attr"`
+	Summary      string `xml:"summary,attr"`
 }
 
-func (z *zypper) query(h *system.Host, o *Options, verb string, words ...string) ([]zypperItem, error) {
+func (z *zypper) query(h *system.Host, o *Options, verb, kind string, words ...string) ([]zypperItem, error) {
 	const nothingFound, noRepositories = 104, 6
 	result, err := z.ask(h, slices.Concat(
-		[]string{"zypper", "--non-interactive", "--no-refresh", "--xmlout", verb, "--type", "package"},
+		[]string{"zypper", "--non-interactive", "--no-refresh", "--xmlout", verb, "--type", kind},
 		program.When(o.source() != "", "--repo", o.source()), words)...)
 	if err := zypperFailure(result, err, nothingFound, noRepositories); err != nil {
 		return nil, err
@@ -61,17 +70,16 @@ func (z *zypper) query(h *system.Host, o *Options, verb string, words ...string)
 }
 
 func (z *zypper) Offers(h *system.Host, names []string, o *Options) (map[string]Offer, error) {
-	items, err := z.query(h, o, "search", append([]string{"--details", "--match-exact", "--"}, names...)...)
-	versions := map[string][]string{}
+	items, err := z.query(h, o, "search", "package", append([]string{"--details", "--match-exact", "--"}, names...)...)
+	versions := stock{}
 	for _, item := range items {
-		name := qualified(item.Name, item.Architecture)
-		versions[name] = append(versions[name], item.Version)
+		versions.add(qualified(item.Name, item.Architecture), item.Repository, item.Version)
 	}
 	return offersOf(versions, z.Compare), err
 }
 
 func (z *zypper) Upgrades(h *system.Host, o *Options) (map[string]string, error) {
-	items, err := z.query(h, o, "list-updates")
+	items, err := z.query(h, o, "list-updates", "package")
 	upgrades := map[string]string{}
 	for _, item := range items {
 		upgrades[qualified(item.Name, item.Architecture)] = item.Version
@@ -107,8 +115,8 @@ func (z *zypper) upgrade(w system.Writer, names []string, o *Options) error {
 		program.When(whole, "dist-upgrade"), program.When(!whole, "update"), zypperFlags(o), program.When(o.source() != "", "--repo", o.source()), names)...)
 }
 
-func (*zypper) holds(*system.Host) ([]string, error) {
-	locks, err := os.ReadFile("/etc/zypp/locks")
+func (z *zypper) holds(*system.Host) ([]string, error) {
+	locks, err := os.ReadFile(z.root + "/etc/zypp/locks")
 	if os.IsNotExist(err) {
 		return nil, nil
 	}
@@ -123,4 +131,23 @@ func (*zypper) holds(*system.Host) ([]string, error) {
 
 func (z *zypper) setHolds(w system.Writer, names []string, held bool) error {
 	return z.change(w, &Options{}, slices.Concat(program.When(held, "addlock"), program.When(!held, "removelock"), names)...)
+}
+
+// ResolveCapabilities renames each target that is no package to the only package that provides it.
+// As in Salt, only zypper does.
+func (s *System) ResolveCapabilities(h *system.Host, targets []Target, o *Options) error {
+	z, ok := s.Manager.(*zypper)
+	if !ok {
+		return nil
+	}
+	for i, t := range targets {
+		providers, err := z.query(h, o, "search", "package", "--provides", "--match-exact", "--", t.Name)
+		if err != nil {
+			return err
+		}
+		if len(providers) == 1 {
+			targets[i].Name = providers[0].Name
+		}
+	}
+	return nil
 }

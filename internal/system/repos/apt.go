@@ -40,6 +40,11 @@ func locate(h *system.Host, s *Spec) (sources *aptSources, wanted, found *aptEnt
 	if sources, err = readSources(h, s.File); err != nil {
 		return nil, nil, nil, err
 	}
+	if s.ppa() != "" && s.PPAAuth != "" {
+		private := *s
+		private.Name, private.PPA = s.privateLine(h), ""
+		return locate(h, &private)
+	}
 	if ppa := s.ppa(); ppa != "" {
 		found = sources.findPPA(ppa)
 		return sources, found, found, nil
@@ -110,7 +115,7 @@ func (apt) Configure(h *system.Host, s *Spec) (*Plan, error) {
 		return nil, err
 	}
 	sources, line, found, err := locate(h, s)
-	if err != nil || s.ppa() != "" {
+	if err != nil || s.ppa() != "" && s.PPAAuth == "" {
 		return configurePPA(sources, s, found), err
 	}
 	wanted := new(*line)
@@ -196,7 +201,7 @@ func (apt) Remove(h *system.Host, s *Spec) (*Plan, error) {
 	if plan.edits == nil {
 		return nil, nil
 	}
-	if len(s.KeyIDs) > 0 {
+	if len(s.KeyIDs) > 0 || s.PPAKey {
 		plan.after = s.deleteKeys
 	}
 	return plan, nil

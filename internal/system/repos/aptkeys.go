@@ -91,36 +91,10 @@ func (s *Spec) receiveKeys(w system.Writer, keyring string) error {
 }
 
 func (s *Spec) deleteKeys(w system.Writer) error {
-	return run(w, "", append([]string{"apt-key", "del"}, s.KeyIDs...)...)
-}
-
-// ppa returns OWNER/NAME, or "".
-func (s *Spec) ppa() string {
-	if name, ok := strings.CutPrefix(s.Name, "ppa:"); ok {
-		return name
+	ids, err := s.DoomedKeys()
+	for _, id := range ids {
+		_, failure := (&Keys{AptKey: s.AptKey}).Delete(w, id)
+		err = errors.Join(err, failure)
 	}
-	return strings.TrimPrefix(s.PPA, "ppa:")
-}
-
-func (s *aptSources) findPPA(ppa string) *aptEntry {
-	for _, e := range s.entries {
-		if uri := strings.TrimRight(e.uris[0], "/"); slices.Contains(e.types, "deb") && strings.Contains(uri, "://ppa.") && strings.HasSuffix(uri, "/"+ppa+"/ubuntu") {
-			return e
-		}
-	}
-	return nil
-}
-
-func configurePPA(sources *aptSources, s *Spec, found *aptEntry) *Plan {
-	switch {
-	case sources == nil, found == nil && !s.enabled(), found != nil && found.disabled != s.enabled():
-		return nil
-	case found == nil:
-		return &Plan{refresh: s.wantsRefresh(), before: func(w system.Writer) error {
-			return run(w, "", "add-apt-repository", "--yes", "--no-update", "ppa:"+s.ppa())
-		}}
-	}
-	toggled := *found
-	toggled.disabled = !s.enabled()
-	return &Plan{refresh: s.wantsRefresh(), edits: []edit{sources.replace(found, &toggled)}}
+	return err
 }

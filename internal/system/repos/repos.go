@@ -43,12 +43,12 @@ type Spec struct {
 	AptKey        bool     `arg:"aptkey=True" doc:"Add the key with apt-key, where that exists. It also goes to the signed-by file."`
 	InsecureKey   bool     `arg:"allow_insecure_key=True" doc:"Accept a key_url over plain http."`
 
-	COPR        string           `arg:"copr=None" doc:"A Fedora COPR, as OWNER/NAME. It needs dnf's copr plugin."`
-	_           call.Unsupported `arg:"ppa_auth=None"`
-	_           call.Unsupported `arg:"keyid_ppa=False"`
-	Consolidate bool             `arg:"consolidate=False" doc:"Take the components of apt's line out of all other lines that repeat them."`
-	Folder      string           `arg:"basedir=None" doc:"The folder of dnf's or yum's files, if not /etc/yum.repos.d."`
-	_           call.Unsupported `arg:"root=None"`
+	COPR        string `arg:"copr=None" doc:"A Fedora COPR, as OWNER/NAME. It needs dnf's copr plugin."`
+	PPAAuth     string `arg:"ppa_auth=None" doc:"USER:PASSWORD for a private PPA."`
+	PPAKey      bool   `arg:"keyid_ppa=False" doc:"Remove the PPA's signing key too. Launchpad is asked for its ID."`
+	Consolidate bool   `arg:"consolidate=False" doc:"Take the components of apt's line out of all other lines that repeat them."`
+	Folder      string `arg:"basedir=None" doc:"The folder of dnf's or yum's files, if not /etc/yum.repos.d."`
+	Root        string `arg:"root=None" doc:"The folder of another root file system, for zypper. As in Salt, the other managers work on this host."`
 
 	Settings *value.Dict `arg:"**kwargs" doc:"For dnf, yum, zypper and pacman: baseurl, gpgcheck and any other setting of the repository."`
 
@@ -57,6 +57,9 @@ type Spec struct {
 	// Fetch gets the file at a URL.
 	Fetch func(url string) (string, error)
 }
+
+// RootFolder returns the argument root.
+func (s *Spec) RootFolder() string { return s.Root }
 
 func (s *Spec) enabled() bool { return s.Enabled.Or(!s.Disabled.Or(false)) }
 
@@ -87,7 +90,9 @@ func Open(h *system.Host) (Store, error) {
 	case "RedHat":
 		return yum(), nil
 	case "Suse":
-		return zypper(), nil
+		store := zypper()
+		store.folder = h.Root + store.folder
+		return store, nil
 	case "Arch":
 		return pacman(), nil
 	case "Alpine":

@@ -54,3 +54,13 @@ func TestSettingKeepsItsPlace(t *testing.T) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
+
+func TestTheKeyOfAPPAComesFromLaunchpad(t *testing.T) {
+	answers := map[string]string{"https://api.launchpad.net/1.0/~team/+archive/tool": `{"signing_key_fingerprint": "ABCD1234"}`}
+	for name, want := range map[string]string{"ppa:team/tool": "ABCD1234", "ppa:team/other": "", "deb http://localhost/ a b": ""} {
+		spec := &Spec{Name: name, PPAKey: true, Fetch: func(url string) (string, error) { return answers[url], nil }}
+		if ids, err := spec.DoomedKeys(); strings.Join(ids, ",") != want || (err != nil) != (want == "") {
+			t.Errorf("%s: got %v, %v", name, ids, err)
+		}
+	}
+}
