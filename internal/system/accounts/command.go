@@ -1,7 +1,11 @@
 package accounts
 
 import (
+	"cmp"
 	"fmt"
+	"os"
+	"strings"
+	"time"
 
 	"pinch/internal/system"
 	"pinch/internal/system/process"
@@ -40,7 +44,25 @@ func (c *command) run(w system.Writer, name string) error {
 	if name == "" || name[0] == '-' {
 		return fmt.Errorf("%q is not the name of an account", name)
 	}
-	return process.Do(w, process.Command{Argv: append(c.in(w.Host()), "--", name)})
+	return patiently(w, "", append(c.in(w.Host()), "--", name))
+}
+
+// The tools wait for the C library's lock, but give up at once on a file such as /etc/passwd.lock.
+const (
+	lockPatience = 15 * time.Second
+	lockPollTime = 250 * time.Millisecond
+)
+
+func patiently(w system.Writer, input string, argv []string) error {
+	for deadline := time.Now().Add(lockPatience); ; {
+		result, err := process.Run(w, process.Command{Argv: argv, Stdin: strings.NewReader(input)})
+		if err != nil || result.Code == 0 || !strings.Contains(result.Stderr, "cannot lock") || os.Geteuid() != 0 || time.Now().After(deadline) {
+			return cmp.Or(err, result.Failure())
+		}
+		if err := w.Host().Sleep(lockPollTime); err != nil {
+			return err
+		}
+	}
 }
 
 // tool starts a call of a shadow tool, or with local of libuser's twin.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"pinch/internal/system"
-	"pinch/internal/system/process"
 	"pinch/internal/value"
 )
 
@@ -100,7 +99,7 @@ func SetHash(w system.Writer, name, hash string) error {
 	if strings.ContainsAny(name+hash, ":\n") {
 		return errors.New("the hash of a password cannot hold a colon or a line break")
 	}
-	return process.Do(w, process.Command{Argv: command{"chpasswd", "-e"}.in(w.Host()), Stdin: strings.NewReader(name + ":" + hash + "\n")})
+	return patiently(w, name+":"+hash+"\n", command{"chpasswd", "-e"}.in(w.Host()))
 }
 
 // SetLocked bars a password from use, or lifts that.

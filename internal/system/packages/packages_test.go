@@ -126,3 +126,21 @@ func TestApkFile(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
+
+func TestZypperGoesOnAfterItUpdatedItself(t *testing.T) {
+	dir := t.TempDir()
+	script := "#!/bin/sh\n[ -e $0.calls ]; first=$?\necho call >>$0.calls\nexit $((first * 103))\n"
+	if err := os.WriteFile(filepath.Join(dir, "zypper"), []byte(script), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", dir)
+	calls, err := system.Write(system.NewHost(t.Context(), &diag.Log{}), func(w system.Writer) ([]byte, error) {
+		if err := newZypper(0).upgrade(w, nil, &Options{}); err != nil {
+			return nil, err
+		}
+		return os.ReadFile(filepath.Join(dir, "zypper.calls"))
+	})
+	if err != nil || string(calls) != "call\ncall\n" {
+		t.Errorf("got %q, %v", calls, err)
+	}
+}
