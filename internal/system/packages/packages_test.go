@@ -68,7 +68,7 @@ func TestDpkgStatus(t *testing.T) {
 		dpkgStanza("left", "deinstall ok config-files", "all") + dpkgStanza("half", "install reinstreq half-installed", "all") +
 		dpkgStanza("never", "purge ok not-installed", "all")))
 	version := []string{"1:2"}
-	want := Inventory{map[string][]string{"libc6:i386": version, "dpkg": version}, map[string][]string{"left": version}, map[string][]string{"half": version}}
+	want := Inventory{map[string][]string{"libc6:i386": version, "dpkg": version}, map[string][]string{"left": version}, map[string][]string{"half": version}, map[string][]string{}}
 	if !reflect.DeepEqual(db.Inventory, want) || !reflect.DeepEqual(db.held, []string{"dpkg"}) {
 		t.Errorf("got %+v", db)
 	}
