@@ -49,7 +49,7 @@ func groupInstalled(c *state.Context, a *groupArgs) (state.Result, error) {
 		Comment: "Group '" + a.Name + "' " + pending,
 		Expect: func(f *system.Forecast) {
 			for _, t := range targets {
-				packages.ExpectInstalled(f, t.Name, packages.Newest)
+				packages.ExpectInstalled(f, c.Host.Root, t.Name, packages.Newest)
 			}
 		},
 		Apply: func(w system.Writer) (state.Result, error) {

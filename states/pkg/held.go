@@ -62,7 +62,7 @@ func (in *installation) holdOnly(result state.Result) (state.Result, error) {
 	}
 	return in.c.Change(state.Change{
 		Comment: comment(pending),
-		Expect:  func(f *system.Forecast) { packages.ExpectHolds(f, namesOf(changing), hold) },
+		Expect:  func(f *system.Forecast) { packages.ExpectHolds(f, in.c.Host.Root, namesOf(changing), hold) },
 		Apply: func(w system.Writer) (state.Result, error) {
 			return state.Done("%s", comment(commentsOf(changing))).With(changes), in.SetHolds(w, namesOf(changing), hold)
 		},
@@ -164,7 +164,7 @@ func (j *job) setHold(t packages.Target, hold bool) (state.Result, error) {
 	}
 	return j.c.Change(state.Change{
 		Comment: pending,
-		Expect:  func(f *system.Forecast) { packages.ExpectHolds(f, names, hold) },
+		Expect:  func(f *system.Forecast) { packages.ExpectHolds(f, j.c.Host.Root, names, hold) },
 		Apply: func(w system.Writer) (state.Result, error) {
 			return state.Done("%s", done).With(value.NewDict().Set(t.Name, report.Value())), j.SetHolds(w, names, hold)
 		},

@@ -19,10 +19,10 @@ func (in *installation) expect(f *system.Forecast) {
 		if packages.IsExact(t.Version) {
 			version = strings.TrimLeft(t.Version, "= ")
 		}
-		packages.ExpectInstalled(f, t.Name, version)
+		packages.ExpectInstalled(f, in.c.Host.Root, t.Name, version)
 	}
 	if in.Hold != nil {
-		packages.ExpectHolds(f, packages.Names(in.wanted), *in.Hold)
+		packages.ExpectHolds(f, in.c.Host.Root, packages.Names(in.wanted), *in.Hold)
 	}
 }
 

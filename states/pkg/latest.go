@@ -104,7 +104,7 @@ func (u *update) step() state.Change {
 	step.Comment += upToDate("\n", "are", current)
 	step.Expect = func(f *system.Forecast) {
 		for _, name := range u.stale {
-			packages.ExpectInstalled(f, name, cmp.Or(u.newer[name], packages.Newest))
+			packages.ExpectInstalled(f, u.c.Host.Root, name, cmp.Or(u.newer[name], packages.Newest))
 		}
 	}
 	return step
@@ -177,7 +177,7 @@ func uptodate(c *state.Context, a *uptodateArgs) (state.Result, error) {
 		Changes: predicted,
 		Expect: func(f *system.Forecast) {
 			for _, name := range names {
-				packages.ExpectInstalled(f, name, upgrades[name])
+				packages.ExpectInstalled(f, c.Host.Root, name, upgrades[name])
 			}
 		},
 		Apply: func(w system.Writer) (state.Result, error) {

@@ -71,7 +71,7 @@ func (j *job) removeStep(doomed, spared []string, purge bool) state.Change {
 		Changes: predicted,
 		Expect: func(f *system.Forecast) {
 			for _, name := range doomed {
-				packages.ExpectRemoved(f, name, purge)
+				packages.ExpectRemoved(f, j.c.Host.Root, name, purge)
 			}
 		},
 		Apply: func(w system.Writer) (state.Result, error) {

@@ -24,9 +24,9 @@ func (s *System) holder() (holder, error) {
 type expectedHold bool
 
 // ExpectHolds records that a dry run would hold or release packages.
-func ExpectHolds(f *system.Forecast, names []string, held bool) {
+func ExpectHolds(f *system.Forecast, root string, names []string, held bool) {
 	for _, name := range names {
-		system.Expect(f, name, expectedHold(held))
+		system.Expect(f, forecastKey(root, name), expectedHold(held))
 	}
 }
 
@@ -39,7 +39,7 @@ func (s *System) Holds(h *system.Host, about ...string) ([]string, error) {
 	actual, err := able.holds(h)
 	var held []string
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(actual, about)))) {
-		if fact, ok := system.Expected[expectedHold](h.Forecast, name); bool(fact) || !ok && slices.Contains(actual, name) {
+		if fact, ok := system.Expected[expectedHold](h.Forecast, forecastKey(h.Root, name)); bool(fact) || !ok && slices.Contains(actual, name) {
 			held = append(held, name)
 		}
 	}

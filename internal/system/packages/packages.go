@@ -122,24 +122,27 @@ type expected struct {
 	purged  bool
 }
 
+// forecastKey keeps the packages of another root file system apart from those of the host.
+func forecastKey(root, name string) string { return root + " " + name }
+
 // Newest stands in a forecast for a version that is not known yet. It meets every wish.
 const Newest = "*"
 
 // ExpectInstalled records that a dry run would install a package, and with it anything at all.
-func ExpectInstalled(f *system.Forecast, name, version string) {
-	system.Expect(f, name, expected{version: version})
+func ExpectInstalled(f *system.Forecast, root, name, version string) {
+	system.Expect(f, forecastKey(root, name), expected{version: version})
 	f.ExpectAnything()
 }
 
 // ExpectRemoved records that a dry run would remove a package, and with it any file or account.
-func ExpectRemoved(f *system.Forecast, name string, purged bool) {
-	system.Expect(f, name, expected{purged: purged})
+func ExpectRemoved(f *system.Forecast, root, name string, purged bool) {
+	system.Expect(f, forecastKey(root, name), expected{purged: purged})
 	f.ExpectAnything()
 }
 
 // Versions returns the installed versions of a package, oldest first.
 func (i *Inventory) Versions(h *system.Host, name string) []string {
-	fact, ok := system.Expected[expected](h.Forecast, name)
+	fact, ok := system.Expected[expected](h.Forecast, forecastKey(h.Root, name))
 	switch {
 	case !ok:
 		return i.Installed[name]
@@ -151,7 +154,7 @@ func (i *Inventory) Versions(h *system.Host, name string) []string {
 
 // Removable reports whether removing a package, or purging it, would change anything.
 func (i *Inventory) Removable(h *system.Host, name string, purge bool) bool {
-	fact, foreseen := system.Expected[expected](h.Forecast, name)
+	fact, foreseen := system.Expected[expected](h.Forecast, forecastKey(h.Root, name))
 	remains := purge && !fact.purged && i.Remnants[name] != nil
 	return i.Versions(h, name) != nil || remains || i.Broken[name] != nil && !foreseen
 }
