@@ -81,6 +81,7 @@ func (h *templateHost) find(name string) (*diag.Source, error) {
 	if h.scope.Files == nil {
 		return nil, &fileserver.NotFoundError{Env: h.scope.Saltenv, Path: resolved}
 	}
+	h.renderer.forgetImportsOnChange(h.scope.Host)
 	source, err := h.renderer.imports.get(importKey{h.scope.Files, h.scope.Saltenv, resolved}, func() (*diag.Source, error) {
 		file, err := h.scope.Files.Find(h.scope.Saltenv, resolved)
 		if err != nil {

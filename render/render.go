@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"pinch/fileserver"
 	"pinch/internal/call"
@@ -28,6 +29,8 @@ type Renderer struct {
 	keys      cache[keysKey, *secret.Keys]
 	nix       *nixsls.Pool
 	library   func() *jinja.Library
+	// importsSeen is the host's generation in which imports was filled.
+	importsSeen atomic.Uint64
 	// extendedSettings holds, by ID, what files under stateconf have extended.
 	extendedSettings sync.Map
 	// OnSecret hears each text that is decrypted, so that output can mask it.
@@ -97,6 +100,17 @@ func (r *Renderer) ForgetFiles() {
 	r.sources.Clear()
 	r.imports.clear()
 	r.nix.Forget()
+}
+
+// forgetImportsOnChange has imports looked up again once a state or a command may have rewritten them.
+func (r *Renderer) forgetImportsOnChange(h *system.Host) {
+	if h == nil {
+		return
+	}
+	if now := h.Generation(); r.importsSeen.Load() != now {
+		r.imports.clear()
+		r.importsSeen.Store(now)
+	}
 }
 
 // CheckSize refuses a file that is too large to be read whole.
