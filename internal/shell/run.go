@@ -93,6 +93,7 @@ func Test(h *system.Host, command string, options *value.Dict) (succeeded bool, 
 		return false, err
 	}
 	o.PythonShell = new(true)
+	defer h.Doubt()
 	result, err := o.Query(h, Line{Text: command})
 	return err == nil && result.Retcode == 0, err
 }

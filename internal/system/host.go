@@ -97,10 +97,13 @@ func (h *Host) InheritsUmask() bool { return h.Umask == processUmask() }
 // observed in an earlier generation must be observed again.
 func (h *Host) Generation() uint64 { return h.generation.Load() }
 
+// Doubt starts a new generation after work that should change nothing, but might, such as a guard's command.
+func (h *Host) Doubt() { h.generation.Add(1) }
+
 // Sleep waits, and returns the cause if the run is interrupted first. It starts a
 // new generation, since one waits for the machine to change by itself.
 func (h *Host) Sleep(duration time.Duration) error {
-	defer h.generation.Add(1)
+	defer h.Doubt()
 	select {
 	case <-time.After(duration):
 	case <-h.Context.Done():
