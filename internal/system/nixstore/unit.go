@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"regexp"
 
+	securejoin "github.com/cyphar/filepath-securejoin"
+
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/services"
@@ -70,16 +72,26 @@ func (u *Unit) Expect(f *system.Forecast) {
 }
 
 // enablingLinks are those that "systemctl enable" made. It points them past
-// the unit's link into the store, where the next collection would leave them dangling.
+// the unit's link, and past any in the store, where the next collection would leave them dangling.
 func (u *Unit) enablingLinks(h *system.Host) (links []string) {
+	if u.Old == "" {
+		return nil
+	}
+	file, _ := securejoin.SecureJoin(u.s.Root, u.Old) // With no answer, only the first target counts.
 	for _, pattern := range []string{"/*", "/*/*"} {
 		for _, link := range files.Glob(h, u.s.Real(unitDir)+pattern) {
-			if u.Old != "" && link != u.Link && linkTarget(h, link) == u.Old {
+			if target := linkTarget(h, link); link != u.Link && !u.isAnotherUnit(h, link) && (target == u.Old || target != "" && u.s.Real(target) == file) {
 				links = append(links, link)
 			}
 		}
 	}
 	return links
+}
+
+// isAnotherUnit reports whether a link has the name of a second havsorm.unit, which may share this one's file.
+func (u *Unit) isAnotherUnit(h *system.Host, link string) bool {
+	root := filepath.Join(filepath.Dir(u.root), filepath.Base(link))
+	return root != u.root && files.IsLink(h, root)
 }
 
 // Apply implements system.Plan.

@@ -108,10 +108,19 @@ func addEnabled(h *system.Host, statuses map[string]Status, units, ids []string)
 	}
 	for i, state := range states {
 		status := statuses[units[i]]
-		status.Enabled = countsAsEnabled(state)
+		status.Enabled = isEnabled(h, ids[i], state)
 		statuses[units[i]] = status
 	}
 	return nil
+}
+
+// isEnabled reads what "is-enabled" says of a unit under its real name.
+func isEnabled(h *system.Host, unit, state string) bool {
+	if state == "alias" { // It says so of a unit that is linked to a file of another name, enabled or not.
+		enabled, err := hasBootLinks(h, unit)
+		return enabled && err == nil
+	}
+	return countsAsEnabled(state)
 }
 
 func countsAsEnabled(state string) bool {

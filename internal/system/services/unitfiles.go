@@ -52,6 +52,9 @@ func realUnit(unit string) string {
 	if err != nil || strings.Contains(unit, "@") || filepath.Ext(target) != filepath.Ext(unit) {
 		return unit
 	}
+	if named, _ := filepath.EvalSymlinks(unitFile(filepath.Base(target))); named != target {
+		return unit // It is linked from elsewhere, where its file may have any name.
+	}
 	return filepath.Base(target)
 }
 
@@ -65,11 +68,11 @@ func (unitFiles) status(h *system.Host, s *Service) (Status, error) {
 	case unitFile(unit) == "":
 		return Status{Exists: hasScript(unit), Enabled: startsAtBoot(strings.TrimSuffix(unit, ".service"))}, nil
 	case process.Which("systemctl") == "":
-		links, err := bootLinks(h, unit)
-		return Status{Exists: true, Enabled: len(links) == 0 || files.IsLink(h, links[0])}, err
+		enabled, err := hasBootLinks(h, unit)
+		return Status{Exists: true, Enabled: enabled}, err
 	}
 	result, err := process.Query(h, offlineSystemctl("is-enabled", "--", unit))
-	return Status{Exists: true, Enabled: countsAsEnabled(strings.TrimSpace(result.Stdout))}, err
+	return Status{Exists: true, Enabled: isEnabled(h, unit, strings.TrimSpace(result.Stdout))}, err
 }
 
 func (unitFiles) control(_ system.Writer, s *Service, action Action) error {
@@ -90,6 +93,11 @@ func (unitFiles) setEnabled(w system.Writer, name string, enabled bool) error {
 		}
 	}
 	return err
+}
+
+func hasBootLinks(h *system.Host, unit string) (bool, error) {
+	links, err := bootLinks(h, unit)
+	return len(links) == 0 || files.IsLink(h, links[0]), err
 }
 
 // bootLinks returns the links that a unit's [Install] section asks for.
