@@ -42,7 +42,9 @@ func garbageCollected(j *job, a *garbageArgs) error {
 	}
 	dead, err := j.store.Dead(j.c.Host)
 	if err == nil && len(dead) > 0 {
-		err = j.collect(dead)
+		err = j.collect("Would delete "+count(len(dead), "store path"), dead)
+	} else if free, _ := j.store.Free(); err != nil && free == 0 { // Even reading the database can need room, which a collection makes first.
+		err = j.collect(fmt.Sprintf("Would collect garbage, which cannot be listed on a full disk: %v", err), nil)
 	}
 	j.otherwise("There is no garbage")
 	if short, _ := isShort(); short && j.result.Status == state.Succeeded {
@@ -51,9 +53,9 @@ func garbageCollected(j *job, a *garbageArgs) error {
 	return err
 }
 
-func (j *job) collect(dead []string) error {
+func (j *job) collect(comment string, dead []string) error {
 	return j.change(state.Change{
-		Comment: "Would delete " + count(len(dead), "store path"),
+		Comment: comment,
 		Changes: value.NewDict().Set("deleted", value.StringList(dead...)),
 		Expect:  state.NothingNew,
 		Apply: func(w system.Writer) (state.Result, error) {

@@ -36,6 +36,7 @@ func Load(h *system.Host, more ...*value.Dict) (Settings, error) {
 		"use-sqlite-wal":        "true",
 		"fsync-metadata":        "true",
 		"download-attempts":     "5",
+		"gc-reserved-space":     "8388608",
 		"http-connections":      "25",
 		"max-substitution-jobs": "16",
 	}

@@ -82,13 +82,13 @@ func (s *Store) survey(h *system.Host) (c *collection, r *roots, dead []string, 
 
 // Exists reports whether there is a store.
 func (s *Store) Exists() (bool, error) {
-	err := s.observe()
-	return s.db != nil, err
+	exists, err := s.checkSchema()
+	return exists && err == nil, err
 }
 
 // Dead lists what Collect would delete.
 func (s *Store) Dead(h *system.Host) ([]string, error) {
-	if exists, err := s.Exists(); !exists {
+	if err := s.observe(); s.db == nil {
 		return nil, err
 	}
 	_, _, dead, err := s.survey(h)
@@ -107,6 +107,8 @@ func (s *Store) Collect(w system.Writer) (garbage Garbage, err error) {
 	if exists, err := s.Exists(); !exists {
 		return garbage, err
 	}
+	_ = os.Remove(s.state(reservedFile)) // Without it, the collection may still have room.
+	defer s.reserve()
 	if err := s.prepare(w); err != nil {
 		return garbage, err
 	}
@@ -118,8 +120,6 @@ func (s *Store) Collect(w system.Writer) (garbage Garbage, err error) {
 	if err := waitForLock(w.Host(), lock, unix.LOCK_EX); err != nil {
 		return garbage, err
 	}
-	// Nix keeps this file so that a full disk has room for the database's log, and makes it again.
-	_ = os.Remove(s.state("db/reserved"))
 	listener, err := s.listen(w)
 	if err != nil {
 		return garbage, err

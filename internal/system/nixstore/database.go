@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
+	"golang.org/x/sys/unix"
 
 	"pinch/nix/store"
 )
@@ -76,6 +77,26 @@ func createDatabase(file string, wal bool) error {
 	return errors.Join(db.failure(db.conn.Exec(script)), db.close())
 }
 
+// matchLogs gives the files of SQLite's log the owner and mode of the database, as
+// Nix's SQLite does. Ours goes by the umask, and whoever can write the log can write the database.
+func matchLogs(file string) {
+	var want, info unix.Stat_t
+	if unix.Stat(file, &want) != nil {
+		return
+	}
+	for _, suffix := range []string{"-wal", "-shm"} {
+		fd, err := unix.Open(file+suffix, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+		if err != nil {
+			continue
+		}
+		if unix.Fstat(fd, &info) == nil && info.Nlink == 1 && (info.Mode != want.Mode || info.Uid != want.Uid) {
+			// Only the log's owner can, and for anyone else it stays as it was.
+			_, _ = unix.Fchmod(fd, want.Mode&0o777), unix.Fchown(fd, int(want.Uid), int(want.Gid))
+		}
+		unix.Close(fd)
+	}
+}
+
 // openDatabase opens it for writing if there are pragmas.
 func openDatabase(file, pragmas string) (*database, error) {
 	flags := sqlite3.OPEN_READONLY
@@ -89,7 +110,7 @@ func openDatabase(file, pragmas string) (*database, error) {
 	if err = db.failure(db.conn.Exec(pragmas)); err == nil {
 		err = db.checkColumns()
 	}
-	if err != nil {
+	if matchLogs(file); err != nil {
 		return nil, errors.Join(err, db.close())
 	}
 	return db, nil

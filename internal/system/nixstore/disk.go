@@ -104,6 +104,21 @@ func remove(path string) (freed int64, err error) {
 	return freed, os.Remove(path)
 }
 
+// reservedFile takes up space, which a collector frees first: on a full disk, it needs room for the database's log.
+const reservedFile = "db/reserved"
+
+// reserve makes that file, as Nix does, if there is room for it.
+func (s *Store) reserve() {
+	file, err := os.OpenFile(s.state(reservedFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	if unix.Fallocate(int(file.Fd()), 0, 0, int64(s.Settings.Int("gc-reserved-space"))) != nil {
+		_ = os.Remove(file.Name()) // The next change of the store tries again.
+	}
+}
+
 // Free returns how many bytes an ordinary user can still write to the store.
 func (s *Store) Free() (int64, error) {
 	var info unix.Statfs_t

@@ -43,6 +43,7 @@ func (s *Store) install(w system.Writer, paths []string, produce func(missing []
 		defer retire(lock)
 		missing = append(missing, path)
 	}
+	s.reserve()
 	infos, err := produce(missing)
 	if err == nil {
 		err = s.commit(infos)
