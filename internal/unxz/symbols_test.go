@@ -2,8 +2,12 @@ package unxz
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/rand/v2"
+	"os"
 	"testing"
+
+	"golang.org/x/sys/unix"
 )
 
 // compareSymbols runs both decoders on a chunk, sound or not, after some history.
@@ -62,6 +66,39 @@ func TestBothDecodersAgreeOnDamagedChunks(t *testing.T) {
 	}
 	if verdicts[true] < 50 || verdicts[false] < 50 {
 		t.Errorf("the cases are one-sided: %v", verdicts)
+	}
+}
+
+// A margin shows only stray writes. Beside a page that is closed, a stray read crashes too.
+func TestDecoderReadsOnlyItsWindow(t *testing.T) {
+	page := os.Getpagesize()
+	memory, err := unix.Mmap(-1, 0, 3*page, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = unix.Munmap(memory) })
+	open := memory[page : 2*page]
+	if err := unix.Mprotect(open, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+		t.Fatal(err)
+	}
+	z, random, accepted := &lzma{reach: 1 << 30}, rand.New(rand.NewPCG(3, 4)), 0
+	z.setProperties(93)
+	for period := 1; period <= 20; period++ {
+		size := 20 + random.IntN(300)
+		chunk := compress(t, bytes.Repeat([]byte("abcdefghijklmnopqrst"[:period]), size)[:size], "-T1")[headerSize+12+6:]
+		for try := range 400 {
+			copy(z.input[:], chunk)
+			if z.reset(); try > 1 {
+				z.input[1+random.IntN(period+8)] ^= 1 << random.IntN(8)
+			}
+			z.window = [][]byte{open[:size], open[page-size:]}[try%2]
+			if symbols(z, &coder{1<<32 - 1, binary.BigEndian.Uint32(z.input[1:]), 5}, 0) && try <= 1 {
+				accepted++
+			}
+		}
+	}
+	if accepted < 30 { // xz stores a few of the shortest as they are.
+		t.Errorf("only %d of 40 sound chunks were accepted", accepted)
 	}
 }
 
