@@ -26,6 +26,9 @@ func present(c *state.Context, a *presentArgs) (state.Result, error) {
 	if !filepath.IsAbs(a.Name) {
 		return state.Result{}, fmt.Errorf("%q is not an absolute path", a.Name)
 	}
+	if err := a.At(a.Name).RefusePlanted(c.Host); err != nil {
+		return state.Result{}, err
+	}
 	if isRepo(c.Host, a.Name, a.Bare) {
 		return state.Result{}, nil
 	}

@@ -49,6 +49,9 @@ func (a *sourceArgs) open(c *state.Context, names ...string) (git.Repo, error) {
 	if err := program.Operands(append(names, a.Name)...); err != nil {
 		return git.Repo{}, err
 	}
+	if err := a.At(a.Target).RefusePlanted(c.Host); err != nil {
+		return git.Repo{}, err
+	}
 	return a.At(a.Target).With(a.Login, a.Name, func(url string) (string, error) { return source.Read(c.Context, source.Spec{URL: url}) })
 }
 

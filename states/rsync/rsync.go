@@ -52,8 +52,8 @@ func changes(output string) *value.Dict {
 func synchronized(c *state.Context, a *args) (state.Result, error) {
 	pending, exists := state.Result{Status: state.Pending, Comment: a.Name + " is set to be synchronized"}, files.Exists(c.Host, a.Name)
 	more := append(a.More, "--out-format=%i %o %n")
-	copying, err := a.Copy(a.Source, a.Name, more...)
-	trial, _ := a.Copy(a.Source, a.Name, append(more, "--dry-run")...)
+	copying, err := a.Copy(c.Host, a.Source, a.Name, more...)
+	trial, _ := a.Copy(c.Host, a.Source, a.Name, append(more, "--dry-run")...)
 	switch {
 	case err != nil:
 		return state.Result{}, err

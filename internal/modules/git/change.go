@@ -10,6 +10,9 @@ import (
 func changeFunctions() []*minion.Function {
 	return []*minion.Function{
 		call.Declare("git.init", "Creates a repository.", func(c *minion.Context, a *initArgs) (value.Value, error) {
+			if err := a.At(a.Dir).RefusePlanted(c.Host); err != nil {
+				return nil, err
+			}
 			return asText(a.in(c, "", "init").with(true, a.Layout.Options()...).with(a.Bare, "--bare").on(a.Dir).run())
 		}),
 		call.Declare("git.add", "Stages a file.", func(c *minion.Context, a *fileArgs) (value.Value, error) {

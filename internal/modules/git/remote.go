@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -118,6 +119,9 @@ type (
 func clone(c *minion.Context, a *cloneArgs) (value.Value, error) {
 	if a.Name == "" {
 		a.Dir, a.Name = "", a.Dir
+	}
+	if err := a.At(filepath.Join(a.Dir, a.Name)).RefusePlanted(c.Host); err != nil {
+		return nil, err
 	}
 	return asTrue(a.git(c, "clone").on(a.URL, a.Name).login(&a.loginArgs, a.URL).run())
 }

@@ -43,7 +43,7 @@ type (
 )
 
 func copyTree(c *minion.Context, a *copyArgs) (value.Value, error) {
-	command, err := a.Copy(a.Source, a.Destination, program.Options(a.More).Switch("--verbose", true).Switch("--dry-run", a.DryRun).Value("--rsh", a.Shell)...)
+	command, err := a.Copy(c.Host, a.Source, a.Destination, program.Options(a.More).Switch("--verbose", true).Switch("--dry-run", a.DryRun).Value("--rsh", a.Shell)...)
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,12 @@
 package files
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+
+	"pinch/internal/system"
 )
 
 // PlantedError refuses a link through which another user could redirect a change.
@@ -24,6 +27,16 @@ func (e *PlantedError) Error() string {
 }
 
 func trusted(uid int) bool { return uid == 0 || uid == os.Geteuid() }
+
+// RefusePlanted is for a path that another program will write to. It fails only if
+// a planted link lies on the way there now: what comes later, or below it, is that program's care.
+func RefusePlanted(h *system.Host, path string) error {
+	_, err := Resolve(h, path)
+	if _, planted := errors.AsType[*PlantedError](err); planted {
+		return err
+	}
+	return nil
+}
 
 // checkSymlink lets a user who owns a symlink, or the folder in which it could
 // be replaced, lead only to files of their own.

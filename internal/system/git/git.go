@@ -8,6 +8,7 @@ import (
 
 	"pinch/internal/call"
 	"pinch/internal/system"
+	"pinch/internal/system/files"
 	"pinch/internal/system/process"
 	"pinch/internal/system/program"
 	"pinch/internal/textedit"
@@ -65,7 +66,18 @@ func (r Repo) Outside() Repo {
 	return r
 }
 
+// RefusePlanted fails if another user's link would lead root's git to a folder that is not theirs.
+func (r Repo) RefusePlanted(h *system.Host) error {
+	if r.Dir == "" || r.User != "" && r.User != "root" {
+		return nil
+	}
+	return files.RefusePlanted(h, r.Dir)
+}
+
 func (r Repo) execute(h *system.Host, args []string) (result process.Result, err error) {
+	if err := r.RefusePlanted(h); err != nil {
+		return result, err
+	}
 	err = r.withKeysOnDisk(h, func(r Repo) error {
 		client := program.New("git", "git").As(r.User)
 		client.Dir, client.Env = cmp.Or(r.Dir, "/"), r.environment()

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"pinch/internal/call"
+	"pinch/internal/system"
+	"pinch/internal/system/files"
 	"pinch/internal/system/program"
 )
 
@@ -23,9 +25,12 @@ type Options struct {
 }
 
 // Copy returns the command, with more options.
-func (o Options) Copy(source, destination string, more ...string) (program.Program, error) {
+func (o Options) Copy(h *system.Host, source, destination string, more ...string) (program.Program, error) {
 	if strings.HasPrefix(source, "salt://") {
 		return program.Program{}, call.BadArgument("source", "pinch does not implement a salt:// source for rsync; use file.recurse")
+	}
+	if err := files.RefusePlanted(h, destination); err != nil {
+		return program.Program{}, err
 	}
 	options := program.Options{"--archive", "--compress"}.Switch("--delete", o.Delete).Switch("--force", o.Force).Switch("--update", o.Update).
 		Value("--password-file", o.PasswordFile).Value("--exclude", o.Exclude...).Value("--exclude-from", o.ExcludeFrom)
