@@ -48,7 +48,10 @@ func TestManualStateWorks(t *testing.T) {
 	modules, err := os.ReadFile("internal/cli/modules.go")
 	must(t, err)
 	const table = "func() []*state.Function{\n"
-	wired := strings.NewReplacer("import (\n", "import (\n\"pinch/states/motd\"\n", table, table+string(examples[1].Data)).Replace(string(modules))
+	wired := string(modules)
+	if !strings.Contains(wired, "pinch/states/motd") { // A reader may have followed the page.
+		wired = strings.NewReplacer("import (\n", "import (\n\"pinch/states/motd\"\n", table, table+string(examples[1].Data)).Replace(wired)
+	}
 	dir, replacements := t.TempDir(), map[string]string{}
 	for path, text := range map[string]string{"states/motd/motd.go": string(examples[0].Data), "internal/cli/modules.go": wired} {
 		replacements[path] = filepath.Join(dir, filepath.Base(path))

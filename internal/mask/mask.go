@@ -54,6 +54,13 @@ func (s *Secrets) Add(text string) {
 	}
 }
 
+// AddLogins makes a secret of the password in a URL, or in each of a list.
+func (s *Secrets) AddLogins(urls value.Value) {
+	for _, found := range regexp.MustCompile(`://[^\s/:@]*:([^\s/]+)@`).FindAllStringSubmatch(strings.Join(value.Strings(urls), " "), -1) {
+		s.Add(found[1])
+	}
+}
+
 // AddByKey makes secrets of the values under keys such as "db_password".
 func (s *Secrets) AddByKey(data value.Value) {
 	if s != nil {

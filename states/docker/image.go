@@ -69,7 +69,10 @@ func imagePresent(c *state.Context, a *imageArgs) (state.Result, error) {
 			return state.Result{}, err
 		}
 		defer archive.Discard(c.Context)
-		get, verb = e.Load(archive.Content), "loaded"
+		get, verb = func(w system.Writer) error {
+			_, err := e.Load(w, archive.Content)
+			return err
+		}, "loaded"
 	}
 	return c.Change(state.Change{Comment: "Image " + image + " will be " + verb, Apply: func(w system.Writer) (state.Result, error) {
 		if err := get(w); err != nil {

@@ -122,7 +122,7 @@ func ruleState(verb string) func(*state.Context, *ruleArgs) (state.Result, error
 		if err = cmp.Or(fault, err, nftables.Words(a.Position)); err != nil {
 			return state.Result{}, err
 		}
-		handle, more, goal := nftables.Handle(lines, rule), rule, "set"
+		handle, more, goal := chain.Handle(c.Host, lines, rule), rule, "set"
 		switch {
 		case verb == "delete" && a.Position != "":
 			return state.Result{}, call.BadArgument("position", "pinch deletes a rule of nftables only by its arguments")

@@ -3,6 +3,7 @@ package rsync
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,9 +50,20 @@ func changes(output string) *value.Dict {
 	return report
 }
 
+// outspoken takes --quiet out of options, since it would hide what there is to copy.
+func outspoken(options []string) (kept []string) {
+	cluster := regexp.MustCompile(`^(-[^-efBTM@q]*)q+`) // After those letters comes a value.
+	for _, option := range options {
+		if rest := cluster.ReplaceAllString(option, "$1"); option != "--quiet" && (rest != "-" || option == "-") {
+			kept = append(kept, rest)
+		}
+	}
+	return kept
+}
+
 func synchronized(c *state.Context, a *args) (state.Result, error) {
 	pending, exists := state.Result{Status: state.Pending, Comment: a.Name + " is set to be synchronized"}, files.Exists(c.Host, a.Name)
-	more := append(a.More, "--out-format=%i %o %n")
+	more := append(outspoken(a.More), "--out-format=%i %o %n")
 	copying, err := a.Copy(c.Host, a.Source, a.Name, more...)
 	trial, _ := a.Copy(c.Host, a.Source, a.Name, append(more, "--dry-run")...)
 	switch {

@@ -12,7 +12,7 @@ import (
 
 // Functions returns the apache module.
 func Functions() []*minion.Function {
-	functions := server()
+	functions := append(server(), users("apache")...)
 	functions = append(functions, switches(apache.Module, "Mod", func(a *modArgs) string { return a.Name })...)
 	functions = append(functions, switches(apache.Site, "Site", func(a *siteArgs) string { return a.Name })...)
 	functions = append(functions, switches(apache.Conf, "Conf", func(a *confArgs) string { return a.Name })...)

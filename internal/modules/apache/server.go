@@ -43,6 +43,7 @@ func server() []*minion.Function {
 			return all
 		}),
 		reading("vhosts", "Describes the virtual hosts of each address that has several.", "-S", vhosts),
+		call.Declare("apache.server_status", "Gives the figures of mod_status, with the number of workers in each state under `Scoreboard`.", status),
 		call.Declare("apache.signal", "Runs a command of apache2ctl, and gives its output.", signal),
 		call.Declare("apache.config", "Gives the text of settings from data, and writes it to a file.", config),
 	}

@@ -5,20 +5,28 @@ import (
 	"pinch/internal/minion"
 	"pinch/internal/system"
 	"pinch/internal/system/apache"
+	"pinch/internal/system/process"
 	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
 // Webutil returns the webutil module.
 func Webutil() []*minion.Function {
-	return minion.Needing(apache.Htpasswd(),
-		call.Declare("webutil.useradd", "Adds a user to a file of htpasswd.", func(c *minion.Context, a *passwordArgs) (value.Value, error) {
-			return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-				result, err := a.file().Set(w, a.User, a.Password)
-				return result.Dict(), err
-			})
+	return minion.Needing(apache.Htpasswd(), append(users("webutil"),
+		call.Declare("webutil.verify", "Tells whether a user has a password.", func(c *minion.Context, a *passwordArgs) (value.Value, error) {
+			right, err := a.file().Verify(c.Host, a.User, a.Password)
+			return value.Bool(right), err
 		}),
-		call.Declare("webutil.userdel", "Removes a user from such a file, and gives the lines that htpasswd printed.", func(c *minion.Context, a *userArgs) (value.Value, error) {
+	)...)
+}
+
+// users returns the functions that both modules have.
+func users(module string) []*minion.Function {
+	return []*minion.Function{
+		call.Declare(module+".useradd", "Adds a user to a file of htpasswd.", func(c *minion.Context, a *passwordArgs) (value.Value, error) {
+			return program.Step(func(w system.Writer) (process.Result, error) { return a.file().Set(w, a.User, a.Password) }).Dict(c.Host)
+		}),
+		call.Declare(module+".userdel", "Removes a user from such a file, and gives the lines that htpasswd printed.", func(c *minion.Context, a *userArgs) (value.Value, error) {
 			return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
 				result, err := apache.Passwords{Path: a.File, Runas: a.Runas}.Delete(w, a.User)
 				if a.Whole {
@@ -27,11 +35,7 @@ func Webutil() []*minion.Function {
 				return value.StringList(program.Lines(result.Stderr)...), err
 			})
 		}),
-		call.Declare("webutil.verify", "Tells whether a user has a password.", func(c *minion.Context, a *passwordArgs) (value.Value, error) {
-			right, err := a.file().Verify(c.Host, a.User, a.Password)
-			return value.Bool(right), err
-		}),
-	)
+	}
 }
 
 func (a *passwordArgs) file() apache.Passwords {

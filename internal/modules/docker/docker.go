@@ -17,7 +17,7 @@ import (
 
 // Functions returns the docker module.
 func Functions() []*minion.Function {
-	functions := slices.Concat(reading(), images(), running(), networking(), []*minion.Function{
+	return minion.Needing(docker.Client(), append(slices.Concat(reading(), images(), registries(), copying(), running(), networking()),
 		transition("start", "Starts a container.", func(*nameArgs) string { return "start" }),
 		transition("kill", "Kills a container.", func(*nameArgs) string { return "kill" }),
 		transition("pause", "Pauses a container.", func(*nameArgs) string { return "pause" }),
@@ -32,11 +32,7 @@ func Functions() []*minion.Function {
 			return engine(c).Command(docker.Containers, a.Name, "rename?name="+url.QueryEscape(a.New), nil)
 		}),
 		call.Declare("docker.prune", "Removes what is not in use. With no kind named, that is all but the volumes.", prune),
-	})
-	for _, f := range functions {
-		f.Available = docker.Check
-	}
-	return functions
+	)...)
 }
 
 func engine(c *minion.Context) docker.Engine { return docker.Configured(c.Setting) }
@@ -83,6 +79,14 @@ func find(c *minion.Context, kind docker.Kind, name string) (*value.Dict, error)
 		err = system.Missing("'%s' is not among Docker's %s", name, strings.Trim(string(kind), "/"))
 	}
 	return found, err
+}
+
+// removal refuses what does not exist, which the engine's Remove passes over.
+func removal(c *minion.Context, kind docker.Kind, name string, force bool) system.Action {
+	if _, err := find(c, kind, name); err != nil {
+		return system.Refuse(err)
+	}
+	return engine(c).Remove(kind, name, force)
 }
 
 func transition[A interface{ name() string }](name, doc string, verb func(A) string) *minion.Function {

@@ -19,7 +19,7 @@ func networking() []*minion.Function {
 			return system.Write(c.Host, func(w system.Writer) (value.Value, error) { return engine(c).Create(w, docker.Networks, description) })
 		}),
 		minion.DeclareAction("docker.remove_network", "Removes a network.", func(c *minion.Context, a *networkArgs) system.Action {
-			return engine(c).Remove(docker.Networks, a.Network, false)
+			return removal(c, docker.Networks, a.Network, false)
 		}),
 		part("connected", "Lists the running containers on a network.", docker.Networks, func(network *value.Dict) value.Value {
 			return value.StringList(docker.Members(network)...)
@@ -35,7 +35,7 @@ func networking() []*minion.Function {
 			return system.Write(c.Host, func(w system.Writer) (value.Value, error) { return engine(c).CreateVolume(w, *a) })
 		}),
 		minion.DeclareAction("docker.remove_volume", "Removes a volume, with its data.", func(c *minion.Context, a *nameArgs) system.Action {
-			return engine(c).Remove(docker.Volumes, a.Name, false)
+			return removal(c, docker.Volumes, a.Name, false)
 		}),
 	}
 }

@@ -24,6 +24,7 @@ func running() []*minion.Function {
 		}),
 		call.Declare("docker.wait", "Waits for a container to stop, and gives its exit status.", wait),
 		call.Declare("docker.logs", "Gives what a container has printed.", logs),
+		call.Declare("docker.diff", "Lists the paths of a container that differ from its image, under `Added`, `Changed` and `Deleted`.", diff),
 		call.Declare("docker.top", "Describes each process of a container.", top),
 		exec("run", "what it printed", func(all *value.Dict) value.Value {
 			return value.String(strings.Trim(all.Text("stdout")+"\n"+all.Text("stderr"), "\n"))
@@ -126,6 +127,22 @@ func top(c *minion.Context, a *nameArgs) (value.Value, error) {
 		processes.Append(process)
 	}
 	return processes, err
+}
+
+func diff(c *minion.Context, a *nameArgs) (value.Value, error) {
+	container, err := find(c, docker.Containers, a.Name)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := engine(c).Get(c.Host, string(docker.Containers)+container.Text("Id")+"/changes")
+	paths := value.NewDict()
+	for _, item := range value.Items(answer) {
+		change, _ := item.(*value.Dict)
+		if kind := map[string]string{"0": "Changed", "1": "Added", "2": "Deleted"}[change.Text("Kind")]; kind != "" {
+			paths.Set(kind, value.NewList(append(value.Items(paths.Get(kind)), change.Get("Path"))...))
+		}
+	}
+	return paths, err
 }
 
 func exec(name, what string, pick func(all *value.Dict) value.Value) *minion.Function {

@@ -37,6 +37,7 @@ func Functions() []*minion.Function {
 			return s.add("insert rule", a.Position, string(a.Rule))
 		}),
 		onPlace("delete", "Removes a rule, or the one with a handle.", deleteRule),
+		call.Declare("nftables.build_rule", "Spells the arguments of the state `nftables.append` as a rule, or as a whole command.", build),
 		call.Declare("nftables.save", "Writes the rules in force to a file.", func(c *minion.Context, a *saveArgs) (value.Value, error) {
 			return c.Attempt(nftables.Save(a.File))
 		}),
@@ -123,6 +124,8 @@ func outcome(result bool, format string, args ...any) *value.Dict {
 	return value.NewDict().Set("comment", value.String(fmt.Sprintf(format, args...))).Set("result", value.Bool(result))
 }
 
+func (s seen) handle(rule string) string { return s.Handle(s.c.Host, s.lines, rule) }
+
 func (s seen) spelled() string {
 	return strings.TrimPrefix(fmt.Sprintf("chain %s in table %s in family %s", s.Chain, s.Table, s.Family), "chain  in ")
 }
@@ -150,7 +153,7 @@ func (s seen) add(command, position, rule string) (value.Value, error) {
 	if position != "" {
 		position = "position " + position + " "
 	}
-	return s.unless(nftables.Handle(s.lines, rule) != "", outcome(false, "Rule %s %s already exists", rule, s.spelled()),
+	return s.unless(s.handle(rule) != "", outcome(false, "Rule %s %s already exists", rule, s.spelled()),
 		s.Do(command, position+rule), outcome(true, "Added rule \"%s\" %s.", rule, s.spelled()))
 }
 
@@ -158,7 +161,7 @@ func deleteRule(s seen, a *positionArgs) (value.Value, error) {
 	if err := nftables.Words(a.Position); err != nil || a.Position == "" && a.Rule == "" {
 		return nil, cmp.Or(err, call.BadArgument("", "nftables.delete needs a rule or a position"))
 	}
-	handle := cmp.Or(a.Position, nftables.Handle(s.lines, string(a.Rule)))
+	handle := cmp.Or(a.Position, s.handle(string(a.Rule)))
 	return s.unless(handle == "", outcome(false, "Rule %s %s does not exist", a.Rule, s.spelled()),
 		s.Do("delete rule", "handle "+handle), outcome(true, "Deleted rule \"%s\" in %s.", a.Rule, s.spelled()))
 }

@@ -29,11 +29,11 @@ func reading() []*minion.Function {
 		onPlace("check_table", "Tells whether a table exists.", check[*tableArgs]),
 		onPlace("check_chain", "Tells whether a chain exists.", check[*chainArgs]),
 		onPlace("check", "Tells whether a chain has a rule.", func(s seen, a *ruleArgs) (value.Value, error) {
-			has := nftables.Handle(s.lines, string(a.Rule)) != ""
+			has := s.handle(string(a.Rule)) != ""
 			return outcome(has, "Rule %s in %s %s", a.Rule, s.spelled(), existence(has)), nil
 		}),
 		onPlace("get_rule_handle", "Gives the handle of a rule.", func(s seen, a *ruleArgs) (value.Value, error) {
-			if handle := nftables.Handle(s.lines, string(a.Rule)); handle != "" {
+			if handle := s.handle(string(a.Rule)); handle != "" {
 				return value.NewDict().Set("result", value.True).Set("handle", value.String(handle)), nil
 			}
 			return outcome(false, "Could not find rule %s", a.Rule), nil

@@ -2,6 +2,8 @@
 package rabbitmq
 
 import (
+	"slices"
+
 	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/system/rabbitmq"
@@ -10,7 +12,7 @@ import (
 
 // Functions returns the rabbitmq module.
 func Functions() []*minion.Function {
-	return minion.Needing(rabbitmq.Client(), append(changing(),
+	return minion.Needing(rabbitmq.Client(), append(slices.Concat(changing(), peers()),
 		call.Declare("rabbitmq.list_vhosts", "Lists the virtual hosts.", func(c *minion.Context, a *rabbitmq.Broker) (value.Value, error) {
 			all, err := a.Vhosts(c.Host)
 			return value.NewList(all.Keys()...), err

@@ -41,10 +41,10 @@ func (e Engine) Build(folder, image string, r Recipe) system.Action {
 			return err
 		}
 		query := url.Values{"t": {image}, "dockerfile": {dockerfile}, "buildargs": {variables}, "nocache": {value.Str(value.Bool(!r.Cache))}}
-		reader, writer := io.Pipe()
+		reader := piped(func(to io.Writer) error { return pack(to, folder, dockerfile) })
 		defer reader.Close()
-		go func() { writer.CloseWithError(pack(writer, folder, dockerfile)) }()
-		return e.transfer(w, "/build?"+query.Encode(), reader, http.Header{"Content-Type": {"application/x-tar"}})
+		_, err = e.transfer(w, "/build?"+query.Encode(), reader, http.Header{"Content-Type": {"application/x-tar"}})
+		return err
 	}
 }
 

@@ -28,8 +28,8 @@ func Configured(setting func(name, given string) string) Engine {
 	return Engine(setting("docker.url", ""))
 }
 
-// Check says whether Docker is installed. Trees ask that before they use it.
-func Check() error { return program.New("docker", "docker.io").Check() }
+// Client is the program docker. It tells a tree that Docker is installed, and stores logins.
+func Client() program.Program { return program.New("docker", "docker.io") }
 
 // Kind is a kind of object, as the API's paths spell it.
 type Kind string
@@ -46,14 +46,19 @@ var errNotFound = errors.New("not found")
 
 func (k Kind) path(name string) string { return string(k) + url.PathEscape(name) }
 
-func (e Engine) send(h *system.Host, method, path string, body io.Reader, header http.Header) (string, error) {
-	socket, local := strings.CutPrefix(cmp.Or(string(e), os.Getenv("DOCKER_HOST"), "unix:///var/run/docker.sock"), "unix://")
+func (e Engine) address() string {
+	return cmp.Or(string(e), os.Getenv("DOCKER_HOST"), "unix:///var/run/docker.sock")
+}
+
+// open gives an answer that is no failure, for the caller to read and close.
+func (e Engine) open(h *system.Host, method, path string, body io.Reader, header http.Header) (*http.Response, error) {
+	socket, local := strings.CutPrefix(e.address(), "unix://")
 	if !local {
-		return "", fmt.Errorf("pinch reaches Docker only through a unix:// socket, not %s", socket)
+		return nil, fmt.Errorf("pinch reaches Docker only through a unix:// socket, not %s", socket)
 	}
 	request, err := http.NewRequestWithContext(h.Context, method, "http://docker"+path, body)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	request.Header = header
 	transport := http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
@@ -61,18 +66,28 @@ func (e Engine) send(h *system.Host, method, path string, body io.Reader, header
 	}}
 	response, err := transport.RoundTrip(request)
 	if err != nil {
-		return "", system.Missing("Docker does not answer (%v); on Debian it is in the package docker.io", err)
+		return nil, system.Missing("Docker does not answer (%v); on Debian it is in the package docker.io", err)
+	}
+	if response.StatusCode < http.StatusBadRequest {
+		return response, nil
+	}
+	defer response.Body.Close()
+	text, _ := io.ReadAll(response.Body) // The status will do.
+	message := cmp.Or(object(string(text)).Text("message"), response.Status)
+	if response.StatusCode == http.StatusNotFound {
+		return nil, fmt.Errorf("%w: %s", errNotFound, message)
+	}
+	return nil, errors.New("Docker: " + message)
+}
+
+func (e Engine) send(h *system.Host, method, path string, body io.Reader, header http.Header) (string, error) {
+	response, err := e.open(h, method, path, body, header)
+	if err != nil {
+		return "", err
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode < http.StatusBadRequest {
-		return string(text), err
-	}
-	message := cmp.Or(object(string(text)).Text("message"), response.Status)
-	if response.StatusCode == http.StatusNotFound {
-		return "", fmt.Errorf("%w: %s", errNotFound, message)
-	}
-	return "", errors.New("Docker: " + message)
+	return string(text), err
 }
 
 // object gives nil for anything but a JSON object.

@@ -1,19 +1,18 @@
 package docker
 
 import (
-	"encoding/base64"
+	"cmp"
+	"compress/gzip"
 	"errors"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"path"
+	"regexp"
 	"strings"
 
 	"pinch/internal/system"
 	"pinch/internal/system/files"
-	"pinch/internal/value"
-	"pinch/render/json"
 )
 
 // Tagged returns an image's name with a tag: without one, a pull takes them all.
@@ -24,48 +23,60 @@ func Tagged(image string) string {
 	return image + ":latest"
 }
 
-// Pull downloads an image, with the login that `docker login` stored for its registry.
-func (e Engine) Pull(image string) system.Action {
-	return func(w system.Writer) error {
-		login, err := storedLogin(w.Host(), image)
-		if err != nil {
-			return err
-		}
-		return e.transfer(w, "/images/create?fromImage="+url.QueryEscape(Tagged(image)), nil, http.Header{"X-Registry-Auth": {login}})
-	}
+// Tag gives an image one more name.
+func (e Engine) Tag(image, repository, tag string) system.Action {
+	return e.Command(Images, image, "tag?"+url.Values{"repo": {repository}, "tag": {tag}}.Encode(), nil)
 }
 
-// Load reads images from an archive of `docker save`.
-func (e Engine) Load(archive files.Content) system.Action {
-	return func(w system.Writer) error {
-		reader, err := archive.Open()
-		if err != nil {
-			return err
-		}
-		defer reader.Close()
-		return e.transfer(w, "/images/load", reader, http.Header{"Content-Type": {"application/x-tar"}})
+// Load reads an archive of `docker save`, and gives the name or the ID of each image.
+func (e Engine) Load(w system.Writer, archive files.Content) (names []string, _ error) {
+	reader, err := archive.Open()
+	if err != nil {
+		return nil, err
 	}
+	defer reader.Close()
+	printed, err := e.transfer(w, "/images/load?quiet=1", reader, http.Header{"Content-Type": {"application/x-tar"}})
+	for _, found := range regexp.MustCompile(`(?m)^Loaded image(?: ID)?: (\S+)`).FindAllStringSubmatch(printed, -1) {
+		names = append(names, found[1])
+	}
+	return names, err
 }
 
-// transfer looks through the progress reports, where a late failure hides behind the status 200.
-func (e Engine) transfer(w system.Writer, path string, body io.Reader, header http.Header) error {
+// Save gives the archive of an image, as `docker save` does. size is a guess at its length.
+func (e Engine) Save(h *system.Host, image string, size int64, compress bool) files.Content {
+	return files.Stream(size, func() (io.ReadCloser, error) {
+		response, err := e.open(h, http.MethodGet, Images.path(image)+"/get", nil, http.Header{})
+		if err != nil {
+			return nil, err
+		}
+		if !compress {
+			return response.Body, nil
+		}
+		return piped(func(to io.Writer) error {
+			defer response.Body.Close()
+			packer := gzip.NewWriter(to)
+			_, err := io.Copy(packer, response.Body)
+			return cmp.Or(err, packer.Close())
+		}), nil
+	})
+}
+
+// piped gives what write writes. Closing it ends the writing.
+func piped(write func(io.Writer) error) io.ReadCloser {
+	reader, writer := io.Pipe()
+	go func() { writer.CloseWithError(write(writer)) }()
+	return reader
+}
+
+// transfer gives what the engine printed. It looks through the progress reports, where a late failure hides behind the status 200.
+func (e Engine) transfer(w system.Writer, path string, body io.Reader, header http.Header) (printed string, _ error) {
 	progress, err := e.send(w.Host(), http.MethodPost, path, body, header)
 	for line := range strings.Lines(progress) {
-		if message := object(line).Dict("errorDetail").Text("message"); message != "" {
-			return errors.New("Docker: " + message)
+		report := object(line)
+		if message := report.Dict("errorDetail").Text("message"); message != "" {
+			return "", errors.New("Docker: " + message)
 		}
+		printed += report.Text("stream")
 	}
-	return err
-}
-
-func storedLogin(h *system.Host, image string) (string, error) {
-	registry, _, hasPath := strings.Cut(image, "/")
-	if !hasPath || !strings.ContainsAny(registry, ".:") && registry != "localhost" || registry == "docker.io" {
-		registry = "https://index.docker.io/v1/"
-	}
-	settings, _ := files.ReadFile(h, os.Getenv("HOME")+"/.docker/config.json") // Without it, the pull is anonymous.
-	pair, _ := base64.StdEncoding.DecodeString(object(string(settings)).Dict("auths").Dict(registry).Text("auth"))
-	user, password, _ := strings.Cut(string(pair), ":")
-	login, err := json.Dump(value.NewDict().Set("username", value.String(user)).Set("password", value.String(password)), json.Options{})
-	return base64.URLEncoding.EncodeToString([]byte(login)), err
+	return printed, err
 }

@@ -31,10 +31,12 @@ func (e Engine) Make(w system.Writer, l Launch) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if image, err := e.Inspect(w.Host(), Images, l.Image); image == nil {
-		if err = cmp.Or(err, e.Pull(l.Image)(w)); err != nil {
-			return nil, err
-		}
+	image, err := e.Inspect(w.Host(), Images, l.Image)
+	if image == nil && err == nil {
+		err = e.Pull(l.Image)(w)
+	}
+	if err != nil {
+		return nil, err
 	}
 	id, err := e.CreateContainer(w, l.Name, want.Description(l.Image))
 	if err != nil {

@@ -40,7 +40,18 @@ func List(h *system.Host, options ...string) ([]string, error) {
 // Same reports whether two items are one, however a rich rule orders and quotes its words.
 func Same(a, b string) bool {
 	essence := func(item string) []string {
-		return slices.Sorted(slices.Values(strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(item))))
+		words, end := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(item)), ""
+		for i, word := range words {
+			switch key, _, _ := strings.Cut(strings.ToLower(word), "="); key {
+			case "source", "destination":
+				end = key
+			case "not":
+				words[i] = end + " not"
+			case "address", "ipset": // A source must not pass for a destination.
+				words[i] = end + " " + word
+			}
+		}
+		return slices.Sorted(slices.Values(words))
 	}
 	return slices.Equal(essence(a), essence(b))
 }

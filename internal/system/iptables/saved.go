@@ -84,13 +84,16 @@ func (f Family) SavedTables(h *system.Host, path string) (_ *value.Dict, err err
 
 func describe(dump string) *value.Dict {
 	tables, chains := value.NewDict(), value.NewDict()
-	for _, line := range program.Lines(dump) {
+	for _, line := range program.Lines(strings.TrimPrefix(dump, "\ufeff")) {
 		argv, _ := words.Split(strings.TrimSpace(line)) // Only a remark has a lone quote.
+		if len(argv) > 0 && strings.HasPrefix(argv[0], "[") { // The counters of a rule.
+			argv = argv[1:]
+		}
 		switch argv = append(argv, "", "", ""); {
-		case line[0] == '*':
+		case strings.HasPrefix(argv[0], "*"):
 			chains = value.NewDict()
 			tables.Set(argv[0][1:], chains)
-		case line[0] == ':':
+		case strings.HasPrefix(argv[0], ":"):
 			packets, bytes, _ := strings.Cut(strings.Trim(argv[2], "[]"), ":")
 			chains.Set(argv[0][1:], value.NewDict().Set("policy", value.String(argv[1])).Set("packet count", value.String(packets)).
 				Set("byte count", value.String(bytes)).Set("rules", value.NewList()).Set("rules_comment", value.NewDict()))

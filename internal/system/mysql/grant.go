@@ -108,6 +108,9 @@ func (s Server) Holds(h *system.Host, g Grant) (all, some bool, err error) {
 		found := has(privilege) || has(renamed[privilege]) || everything && privilege != grantOption
 		all, some = all && (found || privilege == "USAGE"), some || found && privilege != "USAGE"
 	}
+	if slices.Contains(wanted, allPrivileges) {
+		some = slices.ContainsFunc(held, func(privilege string) bool { return privilege != "USAGE" && privilege != grantOption })
+	}
 	return all, some, err
 }
 

@@ -68,10 +68,24 @@ func (s Server) Find(h *system.Host, a Account, l Login) (exists, matches bool, 
 	case !l.HasPassword() && bool(l.UnixSocket):
 		return true, strings.HasSuffix(plugin, "_socket"), nil
 	case l.Secret != "" && l.Plugin != NativePlugin:
-		return true, plugin == l.Plugin, nil
+		if plugin != l.Plugin {
+			return true, false, nil
+		}
+		matches, err = s.hasPassword(h, a, l.Secret)
+		return true, matches, err
 	default:
 		return true, stored == l.hash(), nil
 	}
+}
+
+// hasPassword tries one whose hash cannot be compared. Where the account cannot be reached from here, it is taken to be right.
+func (s Server) hasPassword(h *system.Host, a Account, password string) (bool, error) {
+	candidates, err := s.column(h, "SELECT Host FROM mysql.user WHERE User IN ('', "+literal(a.Name)+") AND SUBSTRING_INDEX(USER(), '@', -1) LIKE Host")
+	if err != nil || len(candidates) != 1 || !strings.EqualFold(candidates[0], a.Host) {
+		return true, err
+	}
+	admitted, err := s.Admits(h, a.Name, password)
+	return admitted || err != nil, nil // The server has just answered, so an error is about the account, such as a lock.
 }
 
 // Info gives the row of mysql.user for an account, if there is one.
@@ -81,7 +95,7 @@ func (s Server) Info(h *system.Host, a Account) (*value.List, error) {
 
 // Admits reports whether a user can log in with a password. A server that is down is an error.
 func (s Server) Admits(h *system.Host, user, password string) (bool, error) {
-	s.User, s.Password, s.DefaultFile = user, password, "" // A password in that file would win.
+	s.User, s.Password, s.StartIn, s.DefaultFile = user, password, "", "" // A password in that file would win.
 	_, err := s.Version(h)
 	if hasCode(err, wrongPassword) || hasCode(err, wrongSocketUser) {
 		return false, nil

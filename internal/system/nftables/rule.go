@@ -2,14 +2,40 @@ package nftables
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"pinch/internal/system"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
-// Handle finds a rule among the lines of List, however nft orders and brackets its values. It gives "" for none.
-func Handle(lines []string, rule string) string {
+// Handle finds a rule among the lines of List, however nft spells it. It gives "" for none.
+func (p Place) Handle(h *system.Host, lines []string, rule string) string {
+	if handle := match(lines, rule); handle != "" || lines == nil || OneRule(rule) != nil {
+		return handle
+	}
+	return match(lines, p.respell(h, rule))
+}
+
+// respell has nft add a rule to the empty firewall of a new network namespace, and so learns that "ssh" is listed
+// as 22. It gives "" where that cannot be done, as for a rule that names a set.
+func (p Place) respell(h *system.Host, rule string) string {
+	table := Place{Family: p.Family, Table: p.Table}.String()
+	script := "add table " + table + "; add chain " + p.String()
+	for _, target := range regexp.MustCompile(`\b(?:jump|goto) +([\w./-]+)`).FindAllStringSubmatch(rule, -1) {
+		script += "; add chain " + table + " " + target[1]
+	}
+	add := "add rule " + p.String() + " "
+	output, _ := program.New("unshare", "util-linux", "--net", "nft", "--stateless", "--echo").Output(h, "--", script+"; "+add+rule)
+	_, spelled, _ := strings.Cut(output, add)
+	spelled, _, _ = strings.Cut(spelled, "\n")
+	return spelled
+}
+
+// match passes over how nft orders and brackets the values of a rule.
+func match(lines []string, rule string) string {
 	essence := func(rule string) []string {
 		plain := strings.NewReplacer("{", "", "}", "", ",", " ", `"`, "", "meta ", "", "/32 ", " ", "/128 ", " ").Replace(rule + " ")
 		words := strings.Fields(plain)
@@ -59,6 +85,9 @@ func (p Place) Rule(options *value.Dict) (string, error) {
 				text := strings.Join(value.Strings(v), ", ")
 				if strings.Contains(option[1], "port {") {
 					text = strings.ReplaceAll(text, ":", "-")
+				}
+				if strings.HasSuffix(option[1], "addr %s") && strings.Contains(text, ",") && !strings.Contains(text, "{") {
+					text = "{ " + text + " }"
 				}
 				parts = append(parts, fmt.Sprintf(option[1], text))
 			}

@@ -59,7 +59,16 @@ func (o *Options) Forced() bool { return o.ForceReinstall || o.IgnoreInstalled }
 func (i Index) reach(p program.Program) program.Program {
 	p.Env = program.Options(p.Env).Value("PIP_INDEX_URL", i.URL).Value("PIP_PROXY", string(i.Proxy)).
 		Value("PIP_EXTRA_INDEX_URL", strings.ReplaceAll(strings.Join(i.Extra, " "), ",", " "))
-	return p.With(program.Options{}.Value("--find-links", i.FindLinks...).Switch("--no-index", i.NoIndex).Switch("--pre", i.PreReleases).
+	var folders, urls []string // pip splits a variable at each space, which a folder may have.
+	for _, place := range i.FindLinks {
+		if strings.Contains(place, "://") && !strings.Contains(place, " ") {
+			urls = append(urls, place)
+		} else {
+			folders = append(folders, place)
+		}
+	}
+	p.Env = program.Options(p.Env).Value("PIP_FIND_LINKS", strings.Join(urls, " "))
+	return p.With(program.Options{}.Value("--find-links", folders...).Switch("--no-index", i.NoIndex).Switch("--pre", i.PreReleases).
 		Value("--timeout", i.Timeout).Value("--cert", i.Cert).Value("--trusted-host", i.TrustedHosts...).Value("--no-binary", i.NoBinary...)...)
 }
 

@@ -8,6 +8,7 @@ import (
 	"crypto/x509/pkix"
 	"errors"
 	"math/big"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,7 +26,7 @@ type Certificate struct {
 	SigningPassphrase string           `arg:"signing_private_key_passphrase=None" doc:"Its passphrase."`
 	SigningCert       string           `arg:"signing_cert=None" doc:"The issuer's certificate. Without it, the certificate signs itself."`
 	PublicKey         string           `arg:"public_key=None" doc:"The subject's public key, in place of private_key."`
-	CSR               string           `arg:"csr=None" doc:"A request that gives the public key, and the extensions that are not given here."`
+	CSR               string           `arg:"csr=None" doc:"A request that gives the public key, and the extensions that are not given here, less those about the issuer."`
 	Append            []string         `arg:"append_certs=None" doc:"Certificates to put after it."`
 	DaysValid         int              `arg:"days_valid=365" doc:"How long a new one is valid."`
 	DaysRemaining     int              `arg:"days_remaining=90" doc:"The state renews it when it has fewer days left."`
@@ -65,11 +66,18 @@ func (c *Certificate) Prepare(h *system.Host) (Draft, error) {
 	}
 	d.extensions, err = build(c.byName(), key, d.issuer)
 	for _, extension := range asked {
-		if indexOf(d.extensions, extension) < 0 {
+		if mayAsk(extension) && indexOf(d.extensions, extension) < 0 {
 			d.extensions = append(d.extensions, extension)
 		}
 	}
 	return d, err
+}
+
+// mayAsk reports whether a request may ask for an extension. It has no say in what describes the issuer.
+func mayAsk(e pkix.Extension) bool {
+	name := kindOf(e).name
+	return Extensions{}.byName().Has(name) &&
+		!slices.Contains([]string{"authorityInfoAccess", "authorityKeyIdentifier", "issuerAltName", "crlDistributionPoints"}, name)
 }
 
 // subjectKey gives the key to certify, and the extensions that its request asks for.

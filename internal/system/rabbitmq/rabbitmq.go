@@ -43,8 +43,8 @@ func (b Broker) Report(h *system.Host, command string) (string, error) {
 	return strings.TrimSpace(output), err
 }
 
-// list gives the rows of a listing under the column key.
-func (b Broker) list(h *system.Host, key string, command ...string) (*value.Dict, error) {
+// ask gives the data of a command that changes nothing.
+func (b Broker) ask(h *system.Host, command ...string) (value.Value, error) {
 	const notRunning, noSuchThing, unreachable = 64, 65, 69
 	result, err := b.tool(Client()).With("--silent", "--formatter=json").Query(h, command...)
 	if slices.Contains([]int{notRunning, noSuchThing, unreachable}, result.Code) {
@@ -55,9 +55,17 @@ func (b Broker) list(h *system.Host, key string, command ...string) (*value.Dict
 	if err != nil {
 		return nil, err
 	}
-	answer, err := json.Load(&diag.Source{Name: "rabbitmqctl", Text: cmp.Or(strings.TrimSpace(output), "[]")})
+	return json.Load(&diag.Source{Name: "rabbitmqctl", Text: cmp.Or(strings.TrimSpace(output), "[]")})
+}
+
+// list gives the rows of a listing under the column key.
+func (b Broker) list(h *system.Host, key string, command ...string) (*value.Dict, error) {
+	answer, err := b.ask(h, command...)
+	if err != nil {
+		return nil, err
+	}
 	var rows []*value.Dict
-	err = cmp.Or(err, call.Unpack(&rows, answer))
+	err = call.Unpack(&rows, answer)
 	all := value.NewDict()
 	for _, row := range rows {
 		all.Set(row.Text(key), row)
