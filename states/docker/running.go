@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"net/url"
 
 	"pinch/internal/call"
 	"pinch/internal/state"
@@ -43,7 +42,7 @@ func watched(c *state.Context, a *runningArgs) (state.Result, error) {
 		a.Force = true
 		return running(c, a)
 	}
-	return c.Act(engine(c).Command(docker.Containers, a.Name, "kill?signal="+url.QueryEscape(a.WatchAction), nil),
+	return c.Act(engine(c).Signal(a.Name, a.WatchAction),
 		state.Done("Signal %s would be sent to container", a.WatchAction), state.Done("Sent signal %s to container", a.WatchAction).Noting("signal", a.WatchAction))
 }
 
@@ -124,7 +123,7 @@ func (j *job) recreate(c *state.Context, changes *value.Dict, pending, did strin
 			err = system.InTurn(j.join(created)...)(w)
 		}
 		if old := j.have.Text("Id"); err == nil && old != "" {
-			err = system.InTurn(j.stop(j.engine, old), j.discard(old), j.engine.Command(docker.Containers, id, "rename?name="+url.QueryEscape(j.Name), nil))(w)
+			err = system.InTurn(j.stop(j.engine, old), j.discard(old), j.engine.Rename(id, j.Name))(w)
 			ids.Set("removed", value.StringList(old))
 		}
 		if err != nil {

@@ -171,7 +171,7 @@ func uptodate(c *state.Context, a *uptodateArgs) (state.Result, error) {
 		return current, err
 	}
 	return c.Change(state.Change{Comment: "System update will be performed", Apply: func(w system.Writer) (state.Result, error) {
-		report, err := a.TakeNewest(w, value.Strings(value.NewList(outdated.Keys()...)))
+		report, err := a.TakeNewest(w, outdated)
 		if report.Dict("changes").Len() == 0 { // One package holds another back.
 			return current, err
 		}

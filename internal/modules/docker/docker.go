@@ -25,11 +25,11 @@ func Functions() []*minion.Function {
 		transition("stop", "Stops a container.", func(a *timeoutArgs) string { return fmt.Sprint("stop?t=", a.Timeout) }),
 		transition("restart", "Restarts a container.", func(a *timeoutArgs) string { return fmt.Sprint("restart?t=", a.Timeout) }),
 		call.Declare("docker.signal", "Sends a signal to a container.", func(c *minion.Context, a *signalArgs) (value.Value, error) {
-			return c.Answer(engine(c).Command(docker.Containers, a.Name, "kill?signal="+url.QueryEscape(a.Signal), nil), value.True)
+			return c.Answer(engine(c).Signal(a.Name, a.Signal), value.True)
 		}),
 		call.Declare("docker.rm", "Removes a container, and lists its ID.", remove),
 		minion.DeclareAction("docker.rename", "Renames a container.", func(c *minion.Context, a *renameArgs) system.Action {
-			return engine(c).Command(docker.Containers, a.Name, "rename?name="+url.QueryEscape(a.New), nil)
+			return engine(c).Rename(a.Name, a.New)
 		}),
 		call.Declare("docker.prune", "Removes what is not in use. With no kind named, that is all but the volumes.", prune),
 	)...)

@@ -111,9 +111,7 @@ func upgrade(c *minion.Context, a *pip.Site) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-		return a.TakeNewest(w, value.Strings(value.NewList(outdated.Keys()...)))
-	})
+	return system.Write(c.Host, func(w system.Writer) (value.Value, error) { return a.TakeNewest(w, outdated) })
 }
 
 func offered(c *minion.Context, a *offeredArgs) (value.Value, error) {

@@ -150,6 +150,16 @@ func (e Engine) Command(kind Kind, name, verb string, body *value.Dict) system.A
 	}
 }
 
+// Signal sends a signal to a container.
+func (e Engine) Signal(container, signal string) system.Action {
+	return e.Command(Containers, container, "kill?signal="+url.QueryEscape(signal), nil)
+}
+
+// Rename gives a container another name.
+func (e Engine) Rename(container, name string) system.Action {
+	return e.Command(Containers, container, "rename?name="+url.QueryEscape(name), nil)
+}
+
 // Remove deletes an object, if it is still there.
 func (e Engine) Remove(kind Kind, name string, force bool) system.Action {
 	return e.delete(fmt.Sprintf("%s?force=%t", kind.path(name), force))

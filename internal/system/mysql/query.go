@@ -79,13 +79,3 @@ func (s Server) Variables(h *system.Host, query string) (*value.Dict, error) {
 	}
 	return all, err
 }
-
-// InstallPlugin loads a plugin from a library.
-func (s Server) InstallPlugin(name, library string) system.Action {
-	return s.execute("INSTALL PLUGIN " + identifier(name) + " SONAME " + literal(library))
-}
-
-// UninstallPlugin unloads a plugin.
-func (s Server) UninstallPlugin(name string) system.Action {
-	return s.execute("UNINSTALL PLUGIN " + identifier(name))
-}

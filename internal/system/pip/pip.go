@@ -115,19 +115,3 @@ func (s Site) Meets(h *system.Host, lines []string) (bool, error) {
 	dependencies, err := s.pip(h).Query(h, "check")
 	return dependencies.Code == 0, err
 }
-
-// Uninstall removes packages, and those that requirements files name. log may be a file for pip's log.
-func (s Site) Uninstall(names []string, lists []File, log string) system.Action {
-	for _, list := range lists {
-		for line := range strings.Lines(list.Text) {
-			line, _, _ = strings.Cut(line, " #")
-			names = append(names, program.When(Parse(line).Name != "", Parse(line).Name)...)
-		}
-	}
-	return func(w system.Writer) error {
-		if err := s.check(w.Host()); err != nil {
-			return err
-		}
-		return s.pip(w.Host()).With(program.Options{"uninstall", "--yes"}.Value("--log", log)...).ActionOn(names...)(w)
-	}
-}

@@ -40,8 +40,9 @@ func (s Site) Outdated(h *system.Host) (*value.Dict, error) {
 	return newest, err
 }
 
-// TakeNewest installs the newest versions of packages that can live together, and gives the report of pip.upgrade.
-func (s Site) TakeNewest(w system.Writer, names []string) (*value.Dict, error) {
+// TakeNewest installs the newest versions, of what Outdated gave, that can live together, and gives the report of pip.upgrade.
+func (s Site) TakeNewest(w system.Writer, outdated *value.Dict) (*value.Dict, error) {
+	names := value.Strings(value.NewList(outdated.Keys()...))
 	before, err := s.List(w.Host(), "")
 	if err == nil && len(names) > 0 {
 		_, _, err = s.Install(w, &Options{Upgrade: true}, names, nil)
