@@ -1,6 +1,8 @@
 package converge
 
 import (
+	"strings"
+
 	"pinch/fileserver"
 	"pinch/internal/minion"
 	"pinch/internal/value"
@@ -10,24 +12,26 @@ import (
 // Templates run one at a time, but the parsing before and after them has no
 // effects. This file gives it to other cores.
 
+// parseSLSAhead also starts on the map.jinja that a formula's init.sls reaches only through its includes.
 func parseSLSAhead(c *minion.Context, refs []Ref) (stop func()) {
-	upcoming := make([]render.Upcoming, len(refs))
-	for i, ref := range refs {
-		upcoming[i] = render.Upcoming{Env: ref.Env, Paths: ref.paths()}
+	var upcoming []render.Upcoming
+	for _, ref := range refs {
+		formula, _, _ := strings.Cut(ref.SLS, ".")
+		upcoming = append(upcoming, render.Upcoming{Env: ref.Env, Paths: ref.paths()}, render.Upcoming{Env: ref.Env, Paths: []string{formula + "/map.jinja"}})
 	}
 	return c.Renderer.ParseAhead(c.Files, c.Opts, true, upcoming)
 }
 
 func parseIncludesAhead(c *minion.Context, file *fileserver.File, from Ref, includes []value.Value) (stop func()) {
-	var refs []Ref
+	var upcoming []render.Upcoming
 	for _, include := range includes {
 		if name, isText := include.(value.String); isText {
 			if sls, inside := relativeTo(file, from.SLS, string(name)); inside {
-				refs = append(refs, Ref{Env: from.Env, SLS: sls})
+				upcoming = append(upcoming, render.Upcoming{Env: from.Env, Paths: Ref{SLS: sls}.paths()})
 			}
 		}
 	}
-	return parseSLSAhead(c, refs)
+	return c.Renderer.ParseAhead(c.Files, c.Opts, true, upcoming)
 }
 
 func parseSourcesAhead(c *minion.Context, steps []*node) (stop func()) {

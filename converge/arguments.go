@@ -44,8 +44,10 @@ var engineArguments = sync.OnceValue(func() []string {
 	)
 })
 
+func isEngineArgument(name string) bool { return slices.Contains(engineArguments(), name) }
+
 // isForEngine reports whether the engine uses an argument that the function lacks.
 func (c *chunk) isForEngine(name string) bool {
-	return slices.Contains(engineArguments(), name) ||
+	return isEngineArgument(name) ||
 		slices.Contains(guardOptions(), name) && (c.Args.Has("onlyif") || c.Args.Has("unless"))
 }

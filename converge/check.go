@@ -74,7 +74,7 @@ func (i invocation) examine() {
 		i.add(i.missingFunction(i.chunk))
 		return
 	}
-	arguments, err := i.ownArguments(function.Signature())
+	args, err := i.written(function.Signature())
 	if err == nil {
 		i.c, err = i.setting()
 	}
@@ -83,12 +83,12 @@ func (i invocation) examine() {
 		return
 	}
 	i.findFunctions()
-	for _, v := range arguments.All() {
+	args = function.Signature().Own(args)
+	for _, v := range args.Keywords.All() {
 		if slices.ContainsFunc(value.Items(v), hasSlot) {
 			return // Its arguments are not known before the run.
 		}
 	}
-	args := call.Args{Keywords: arguments}
 	faults := function.Signature().Faults(args, engineArguments()...)
 	for _, fault := range faults {
 		i.add(i.placed(fault))

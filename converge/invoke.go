@@ -119,7 +119,7 @@ func (i invocation) call() (result state.Result, guarded bool, err error) {
 		return result, false, err
 	}
 	c := &state.Context{Context: i.c, Chunk: &i.chunk.Chunk, Chunks: i.public, Triggers: i.triggers, Stray: i.stray}
-	result, err = target.Call(c, call.Args{Keywords: arguments})
+	result, err = target.Call(c, arguments)
 	return result, false, err
 }
 
@@ -160,40 +160,35 @@ func (i invocation) setting() (*minion.Context, error) {
 	return &c, nil
 }
 
-// ownArguments returns those that are for the function, not for the engine.
-func (i invocation) ownArguments(signature *call.Signature) (*value.Dict, error) {
-	own := value.NewDictSized(i.chunk.Args.Len())
-	for key, v := range i.chunk.Args.All() {
-		if name := value.Str(key); signature.Param(name) == nil {
-			if slices.Contains(engineArguments(), name) {
-				continue
-			}
-			if name == "provider" {
-				return nil, call.BadArgument(name, "pinch does not implement the argument 'provider' of %s", i.chunk.FullFunction())
-			}
-		}
-		own.Put(key, v)
+// written returns the state's arguments, among which those of the engine are foreign.
+func (i invocation) written(signature *call.Signature) (call.Args, error) {
+	if i.chunk.Args.Has("provider") && signature.Param("provider") == nil {
+		return call.Args{}, call.BadArgument("provider", "pinch does not implement the argument 'provider' of %s", i.chunk.FullFunction())
 	}
-	return own, nil
+	return call.Args{Keywords: i.chunk.Args, Foreign: isEngineArgument, Fleeting: i.c.OnTrial}, nil
 }
 
-// arguments returns the function's own, with slots filled in.
-func (i invocation) arguments(signature *call.Signature) (*value.Dict, error) {
-	own, err := i.ownArguments(signature)
-	if own.Has("template") { // It may change its variables, which states can share by a YAML anchor.
-		own = own.DeepCopy()
+// arguments is written, with slots filled in.
+func (i invocation) arguments(signature *call.Signature) (call.Args, error) {
+	args, err := i.written(signature)
+	if args.Keywords.Has("template") { // It may change its variables, which states can share by a YAML anchor.
+		args = signature.Own(args)
+		args.Keywords = args.Keywords.DeepCopy()
 	}
-	for key, v := range own.All() {
+	for key, v := range args.Keywords.All() {
 		if !slices.ContainsFunc(value.Items(v), hasSlot) {
+			continue
+		}
+		if args = signature.Own(args); !args.Keywords.Contains(key) {
 			continue
 		}
 		filled, err := fillSlots(i.c, v, 0)
 		if err != nil {
-			return nil, call.BadArgument(value.Str(key), "%v", err)
+			return args, call.BadArgument(value.Str(key), "%v", err)
 		}
-		own.Put(key, filled)
+		args.Keywords.Put(key, filled)
 	}
-	return own, err
+	return args, err
 }
 
 func (i invocation) stray(name string) error {

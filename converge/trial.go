@@ -31,6 +31,8 @@ type lookout struct {
 	streak, setbacks int
 	// covered is how many of the steps have been tried.
 	covered int
+	// trials serves each attempt, since the steps of the last one are done by then.
+	trials []trial
 }
 
 // lookAhead is called before step i.
@@ -58,7 +60,10 @@ func (r *runner) try(steps []*node) int {
 		return 0
 	}
 	const batch = 8
-	c, trials := r.c.ForTrials(), make([]trial, len(steps))
+	if len(r.lookout.trials) < len(steps) {
+		r.lookout.trials = make([]trial, len(steps))
+	}
+	c, trials := r.c.ForTrials(), r.lookout.trials
 	good := cores.While(len(steps), batch, func(i int) bool {
 		return isDormant(steps[i]) || r.isPassive(steps[i]) && r.tryOne(c, steps[i].chunk, &trials[i])
 	})

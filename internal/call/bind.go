@@ -49,7 +49,7 @@ func (s *Signature) bind(target reflect.Value, args Args) error {
 			return err
 		}
 	}
-	if err := s.bindKeywords(target, args.Keywords, named); err != nil {
+	if err := s.bindKeywords(target, args, named); err != nil {
 		return err
 	}
 	for _, i := range s.required {
@@ -60,13 +60,13 @@ func (s *Signature) bind(target reflect.Value, args Args) error {
 	return nil
 }
 
-func (s *Signature) bindKeywords(target reflect.Value, keywords *value.Dict, taken int) error {
+func (s *Signature) bindKeywords(target reflect.Value, args Args, taken int) error {
 	var extra *value.Dict
 	if Is[*value.Dict](s.VarKeywords) {
 		extra = value.NewDict()
 		target.FieldByIndex(s.VarKeywords.field).Set(reflect.ValueOf(extra))
 	}
-	for key, v := range keywords.All() {
+	for key, v := range args.Keywords.All() {
 		name := value.Str(key)
 		i, declared := s.byName[name]
 		switch {
@@ -76,6 +76,7 @@ func (s *Signature) bindKeywords(target reflect.Value, keywords *value.Dict, tak
 			if err := s.set(target, s.Params[i], v); err != nil {
 				return err
 			}
+		case args.Foreign != nil && args.Foreign(name):
 		case s.VarKeywords == nil:
 			return s.Unknown(name)
 		case extra != nil:

@@ -29,6 +29,10 @@ type Args struct {
 	Positional []value.Value
 	// Keywords has String keys, and may be nil.
 	Keywords *value.Dict
+	// Foreign, if set, tells the keywords that count only if the function declares them.
+	Foreign func(name string) bool
+	// Fleeting says that the call keeps nothing, so another may reuse its argument struct.
+	Fleeting bool
 }
 
 // Mixed reads arguments as configuration files write them: a dict of keywords,
@@ -83,13 +87,21 @@ type Func[C, R any] struct {
 // all pointers but one for each struct. Those would add megabytes to the binary.
 func Declare[C, A, R any](name, doc string, fn func(C, A) (R, error)) *Func[C, R] {
 	signature := sync.OnceValue(func() *Signature { return signatureOf(name, reflect.TypeFor[A]().Elem()) })
+	var spare sync.Pool
 	run := func(c C, args Args) (R, error) {
-		bound := reflect.New(signature().defaults.Type())
-		if err := signature().bind(bound.Elem(), args); err != nil {
+		var bound any
+		if args.Fleeting {
+			defer func() { spare.Put(bound) }()
+			bound = spare.Get()
+		}
+		if bound == nil {
+			bound = reflect.New(signature().defaults.Type()).Interface()
+		}
+		if err := signature().bind(reflect.ValueOf(bound).Elem(), args); err != nil {
 			var none R
 			return none, err
 		}
-		return fn(c, bound.Interface().(A))
+		return fn(c, bound.(A))
 	}
 	return &Func[C, R]{Name: name, Doc: doc, Signature: signature, run: run}
 }

@@ -10,7 +10,23 @@ import (
 // Dynamic makes a Func whose signature is known only at run time, such as one
 // in Python. run gets the arguments as they were given.
 func Dynamic[C, R any](doc string, signature *Signature, run func(C, Args) (R, error)) *Func[C, R] {
-	return &Func[C, R]{Name: signature.function, Doc: doc, Signature: func() *Signature { return signature }, run: run}
+	return &Func[C, R]{Name: signature.function, Doc: doc, Signature: func() *Signature { return signature }, run: func(c C, args Args) (R, error) {
+		return run(c, signature.Own(args))
+	}}
+}
+
+// Own returns args with a copy of the keywords, less the foreign ones.
+func (s *Signature) Own(args Args) Args {
+	if args.Foreign == nil {
+		return args
+	}
+	own := value.NewDictSized(args.Keywords.Len())
+	for key, v := range args.Keywords.All() {
+		if name := value.Str(key); s.Param(name) != nil || !args.Foreign(name) {
+			own.Put(key, v)
+		}
+	}
+	return Args{Positional: args.Positional, Keywords: own, Fleeting: args.Fleeting}
 }
 
 // anyArgs is where Check binds every parameter of a dynamic signature.
