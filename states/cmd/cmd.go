@@ -63,14 +63,13 @@ type runArgs struct {
 	_    call.Strays `arg:"**kwargs"`
 }
 
-func (a *runArgs) execute(w system.Writer, line shell.Line) (_ shell.Result, err error) {
+// confined returns the options and the line with which a command runs in the state's root.
+func (a *runArgs) confined(h *system.Host, line shell.Line) (_ *shell.Options, _ shell.Line, err error) {
 	options := a.Options
 	if a.Root != "" {
-		if line, err = options.Confine(w.Host(), a.Root, nil, line); err != nil {
-			return shell.Result{}, err
-		}
+		line, err = options.Confine(h, a.Root, nil, line)
 	}
-	return options.Run(w, line)
+	return &options, line, err
 }
 
 func run(c *state.Context, a *runArgs) (state.Result, error) {
@@ -86,22 +85,31 @@ func run(c *state.Context, a *runArgs) (state.Result, error) {
 			if err := a.checkFolder(w.Host()); err != nil {
 				return state.Result{}, err
 			}
-			ended, err := a.execute(w, line)
+			options, line, err := a.confined(w.Host(), line)
+			if err != nil {
+				return state.Result{}, err
+			}
+			ended, err := options.Run(w, line)
 			return a.result(ended, `Command "`+a.Name+`" run`), err
 		},
 	}
-	return c.Change(a.withTestName(change, func(name string) (shell.Result, error) { return a.Query(c.Host, shell.Line{Text: name}) }))
+	return c.Change(a.withTestName(change, func(name string) (shell.Result, error) {
+		options, line, err := a.confined(c.Host, shell.Line{Text: name})
+		if err != nil {
+			return shell.Result{}, err
+		}
+		return options.Query(c.Host, line)
+	}))
 }
 
 type scriptArgs struct {
 	Name   string `arg:"name" doc:"The script's URL, or with source any name. Words after the first are its arguments."`
 	Source string `arg:"source=None" doc:"The script's URL or path."`
 	common
-	_        call.Ignored `arg:"root=None"`
-	Args     shell.Line   `arg:"args=None" doc:"Its arguments: text, or a list of words."`
-	Defaults *value.Dict  `arg:"defaults=None" doc:"Variables for the template."`
-	Context  *value.Dict  `arg:"context=None" doc:"Variables that win over defaults."`
-	Vars     *value.Dict  `arg:"**kwargs" doc:"More variables for the template." needs:"template"`
+	Args     shell.Line  `arg:"args=None" doc:"Its arguments: text, or a list of words."`
+	Defaults *value.Dict `arg:"defaults=None" doc:"Variables for the template."`
+	Context  *value.Dict `arg:"context=None" doc:"Variables that win over defaults."`
+	Vars     *value.Dict `arg:"**kwargs" doc:"More variables for the template." needs:"template"`
 }
 
 // load gets the script that a name stands for.

@@ -36,6 +36,11 @@ func Functions() []*minion.Function {
 type (
 	nameArgs struct {
 		Name string `arg:"name" doc:"The group."`
+		minion.StrictlyRooted
+		accounts.Locality
+	}
+	infoArgs struct {
+		Name string `arg:"name" doc:"The group."`
 		minion.Rooted
 		accounts.Locality
 	}
@@ -47,25 +52,25 @@ type (
 		Name   string `arg:"name" doc:"The group."`
 		GID    string `arg:"gid=None" doc:"The group's ID. By default the next free one."`
 		System bool   `arg:"system=False" doc:"Take the ID from the range for system groups."`
-		minion.Rooted
+		minion.StrictlyRooted
 		NonUnique bool `arg:"non_unique=False" doc:"Allow an ID that another group has."`
 		accounts.Locality
 	}
 	gidArgs struct {
 		Name string `arg:"name" doc:"The group."`
 		GID  int    `arg:"gid" doc:"The new ID."`
-		minion.Rooted
+		minion.StrictlyRooted
 		NonUnique bool `arg:"non_unique=False" doc:"Allow an ID that another group has."`
 	}
 	memberArgs struct {
 		Name string `arg:"name" doc:"The group."`
 		User string `arg:"username" doc:"The user."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	membersArgs struct {
 		Name    string   `arg:"name" doc:"The group."`
 		Members []string `arg:"members_list" doc:"The users, as a list or with commas between them."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 )
 
@@ -75,7 +80,7 @@ func changer[A any](name, doc string, change func(system.Writer, A) error) *mini
 	})
 }
 
-func info(c *minion.Context, a *nameArgs) (value.Value, error) {
+func info(c *minion.Context, a *infoArgs) (value.Value, error) {
 	group, err := accounts.GroupByName(c.Host, a.Name)
 	return accounts.GroupInfo(group), err
 }

@@ -149,6 +149,7 @@ func upgrade(s session, a *upgradeArgs) (value.Value, error) {
 type holdArgs struct {
 	targetArgs
 	Sources packages.List `arg:"sources=None" doc:"Packages as pkg.install takes them, each NAME: URL."`
+	minion.Rooted
 }
 
 func holding(hold bool) func(session, *holdArgs) (value.Value, error) {

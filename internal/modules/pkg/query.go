@@ -79,9 +79,13 @@ type namesArgs struct {
 	_     call.Strays `arg:"**kwargs"`
 }
 
-type versionArgs struct {
+type installedArgs struct {
 	namesArgs
 	minion.Rooted
+}
+
+type versionArgs struct {
+	installedArgs
 	AsList bool `arg:"versions_as_list=False" doc:"Give a list of versions for each package."`
 }
 
@@ -174,7 +178,12 @@ type nameArgs struct {
 	_    call.Strays `arg:"**kwargs"`
 }
 
-func upgradeAvailable(s session, a *nameArgs) (value.Value, error) {
+type upgradableArgs struct {
+	nameArgs
+	minion.Rooted
+}
+
+func upgradeAvailable(s session, a *upgradableArgs) (value.Value, error) {
 	newer, err := latestVersion(s, &latestArgs{namesArgs: namesArgs{Names: []string{a.Name}}, Refresh: true})
 	return value.Bool(value.Truth(newer)), err
 }
@@ -245,8 +254,9 @@ func normalizeName(s session, a *nameArgs) (value.Value, error) {
 }
 
 type ownerArgs struct {
-	Paths []string    `arg:"*paths" doc:"The paths."`
-	_     call.Strays `arg:"**kwargs"`
+	Paths []string `arg:"*paths" doc:"The paths."`
+	minion.Rooted
+	_ call.Strays `arg:"**kwargs"`
 }
 
 func owner(s session, a *ownerArgs) (value.Value, error) {
@@ -272,7 +282,7 @@ func which(s session, a *struct {
 	return owner(s, &ownerArgs{Paths: append([]string{a.Path}, a.More...)})
 }
 
-func fileList(s session, a *namesArgs) (value.Value, error) {
+func fileList(s session, a *installedArgs) (value.Value, error) {
 	var paths, failures []string
 	for _, name := range a.Names {
 		own, err := s.System.Files(s.Host, name)
@@ -284,7 +294,7 @@ func fileList(s session, a *namesArgs) (value.Value, error) {
 	return value.NewDict().Set("errors", value.StringList(failures...)).Set("files", value.StringList(slices.Compact(paths)...)), nil
 }
 
-func fileDict(s session, a *namesArgs) (value.Value, error) {
+func fileDict(s session, a *installedArgs) (value.Value, error) {
 	owned, failures := value.NewDict(), value.NewList()
 	for _, name := range a.Names {
 		if paths, err := s.System.Files(s.Host, name); err != nil {
@@ -296,7 +306,7 @@ func fileDict(s session, a *namesArgs) (value.Value, error) {
 	return value.NewDict().Set("errors", failures).Set("packages", owned), nil
 }
 
-func listHolds(s session, _ *call.NoArgs) (value.Value, error) {
+func listHolds(s session, _ *minion.Rooted) (value.Value, error) {
 	held, err := s.Holds(s.Host)
 	return value.StringList(held...), err
 }

@@ -38,43 +38,47 @@ type (
 	}
 	nameArgs struct {
 		named
+		minion.StrictlyRooted
+	}
+	infoArgs struct {
+		named
 		minion.Rooted
 	}
 	dateArgs struct {
 		named
 		Days string `arg:"date" doc:"Days since 1970, or YYYY-MM-DD."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	minArgs struct {
 		named
 		Days string `arg:"mindays" doc:"The days."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	maxArgs struct {
 		named
 		Days string `arg:"maxdays" doc:"The days."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	warnArgs struct {
 		named
 		Days string `arg:"warndays" doc:"The days."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	inactiveArgs struct {
 		named
 		Days string `arg:"inactdays" doc:"The days."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	expireArgs struct {
 		named
 		Days string `arg:"expire" doc:"Days since 1970, YYYY-MM-DD, or -1 for never."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	// daysArgs is any of the above: they differ only in the argument's name.
 	daysArgs struct {
 		named
 		Days string
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 )
 
@@ -85,7 +89,7 @@ func setter[A dateArgs | minArgs | maxArgs | warnArgs | inactiveArgs | expireArg
 	})
 }
 
-func info(c *minion.Context, a *nameArgs) (value.Value, error) {
+func info(c *minion.Context, a *infoArgs) (value.Value, error) {
 	entry, err := accounts.ShadowOf(c.Host, a.Name)
 	if errors.Is(err, fs.ErrPermission) { // Salt shows other users an empty entry.
 		err = nil
@@ -117,7 +121,7 @@ type passwordArgs struct {
 	named
 	Hash string       `arg:"password" doc:"The hash."`
 	_    call.Ignored `arg:"use_usermod=False"`
-	minion.Rooted
+	minion.StrictlyRooted
 }
 
 func setPassword(c *minion.Context, a *passwordArgs) (value.Value, error) {

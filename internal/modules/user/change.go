@@ -11,59 +11,59 @@ type (
 	uidArgs struct {
 		named
 		UID int `arg:"uid" doc:"The new ID."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	gidArgs struct {
 		named
 		GID string `arg:"gid" doc:"The name or ID of the group."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	shellArgs struct {
 		named
 		Shell string `arg:"shell" doc:"The login shell."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	homeArgs struct {
 		named
 		Home    string `arg:"home" doc:"The home folder."`
 		Persist bool   `arg:"persist=False" doc:"Move the old folder's content there."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	groupsArgs struct {
 		named
 		Groups []string `arg:"groups" doc:"The groups, as a list or with commas between them."`
 		Append bool     `arg:"append=False" doc:"Stay in the other groups."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	renameArgs struct {
 		named
 		NewName string `arg:"new_name" doc:"The new name."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	fullNameArgs struct {
 		named
 		Text string `arg:"fullname" doc:"The full name."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	roomArgs struct {
 		named
 		Text string `arg:"roomnumber" doc:"The room number."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	workPhoneArgs struct {
 		named
 		Text string `arg:"workphone" doc:"The work telephone."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	homePhoneArgs struct {
 		named
 		Text string `arg:"homephone" doc:"The home telephone."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 	otherArgs struct {
 		named
 		Text string `arg:"other" doc:"Any other description."`
-		minion.Rooted
+		minion.StrictlyRooted
 	}
 )
 

@@ -96,7 +96,7 @@ func primaryGroup(c *minion.Context, a *named) (value.Value, error) {
 type addArgs struct {
 	accounts.NewUser
 	_ call.Ignored `arg:"loginclass=None"`
-	minion.Rooted
+	minion.StrictlyRooted
 	_ call.Order `arg:"name uid gid groups home shell unique system fullname roomnumber workphone homephone other createhome loginclass nologinit root usergroup local"`
 }
 
@@ -108,7 +108,7 @@ type deleteArgs struct {
 	named
 	Remove bool `arg:"remove=False" doc:"Remove the home folder and the mailbox too."`
 	Force  bool `arg:"force=False" doc:"Remove the user even while logged in."`
-	minion.Rooted
+	minion.StrictlyRooted
 	accounts.Locality
 }
 

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"pinch/internal/system"
+	"pinch/internal/system/files"
 	"pinch/internal/system/process"
 )
 
@@ -44,7 +46,7 @@ func (c *command) run(w system.Writer, name string) error {
 	if name == "" || name[0] == '-' {
 		return fmt.Errorf("%q is not the name of an account", name)
 	}
-	return patiently(w, "", append(c.in(w.Host()), "--", name))
+	return c.patiently(w, "", "--", name)
 }
 
 // The tools wait for the C library's lock, but give up at once on a file such as /etc/passwd.lock.
@@ -53,7 +55,11 @@ const (
 	lockPollTime = 250 * time.Millisecond
 )
 
-func patiently(w system.Writer, input string, argv []string) error {
+func (c *command) patiently(w system.Writer, input string, operands ...string) error {
+	if err := c.enter(w.Host()); err != nil {
+		return err
+	}
+	argv := slices.Concat(*c, operands)
 	for deadline := time.Now().Add(lockPatience); ; {
 		result, err := process.Run(w, process.Command{Argv: argv, Stdin: strings.NewReader(input)})
 		if err != nil || result.Code == 0 || !strings.Contains(result.Stderr, "cannot lock") || os.Geteuid() != 0 || time.Now().After(deadline) {
@@ -73,10 +79,16 @@ func tool(name string, local bool) command {
 	return command{name}
 }
 
-// in has the tool work in the call's root. libuser's cannot, and refuse the option.
-func (c command) in(h *system.Host) []string {
-	if h.Root != "" && h.Root != "/" {
-		c.option("--root", h.Root)
+// enter has the tool work in the call's root.
+func (c *command) enter(h *system.Host) error {
+	switch {
+	case h.Root == "" || h.Root == "/":
+		return nil
+	case strings.HasPrefix((*c)[0], "l"):
+		return fmt.Errorf("local cannot go with root, since %s works only on this host", (*c)[0])
+	case !files.IsDir(h, h.Root+"/etc"): // The tools would take that for a held lock.
+		return fmt.Errorf("the root %s has no folder etc, and so no accounts", h.Root)
 	}
-	return c
+	c.option("--root", h.Root)
+	return nil
 }

@@ -99,7 +99,7 @@ func SetHash(w system.Writer, name, hash string) error {
 	if strings.ContainsAny(name+hash, ":\n") {
 		return errors.New("the hash of a password cannot hold a colon or a line break")
 	}
-	return patiently(w, name+":"+hash+"\n", command{"chpasswd", "-e"}.in(w.Host()))
+	return new(command{"chpasswd", "-e"}).patiently(w, name+":"+hash+"\n")
 }
 
 // SetLocked bars a password from use, or lifts that.

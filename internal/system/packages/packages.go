@@ -93,7 +93,7 @@ func Open(h *system.Host, opts *value.Dict) (*System, error) {
 		return nil, err
 	}
 	family := value.Str(h.Grain("os_family"))
-	if h.Root != "" && family != "Suse" && family != "Arch" {
+	if h.Root != "" && h.Root != "/" && family != "Suse" && family != "Arch" {
 		h.Log.Warnf("Only zypper and pacman heed the argument root, so this concerns the host and not %s", h.Root)
 	}
 	switch family {

@@ -84,7 +84,11 @@ type Store interface {
 
 // Open returns the store of the host's family.
 func Open(h *system.Host) (Store, error) {
-	switch family := value.Str(h.Grain("os_family")); family {
+	family := value.Str(h.Grain("os_family"))
+	if h.Root != "" && h.Root != "/" && family != "Suse" {
+		h.Log.Warnf("Only zypper's repositories heed the argument root, so this concerns the host and not %s", h.Root)
+	}
+	switch family {
 	case "Debian":
 		return apt{}, nil
 	case "RedHat":
