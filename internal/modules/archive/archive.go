@@ -14,6 +14,7 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/archives"
 	"pinch/internal/system/files"
+	"pinch/internal/system/process"
 	"pinch/internal/value"
 )
 
@@ -157,9 +158,6 @@ func unzip(c *minion.Context, a *struct {
 	ExtractPerms bool `arg:"extract_perms=True" doc:"Use the modes that the archive holds."`
 },
 ) (value.Value, error) {
-	if a.Runas != "" {
-		return nil, call.BadArgument("runas", "pinch does not implement the argument 'runas' of archive.unzip; archive.cmd_unzip has it")
-	}
 	if err := c.RenderPaths(a.Template, nil, &a.Zip, &a.Dest); err != nil {
 		return nil, err
 	}
@@ -182,7 +180,8 @@ func unzip(c *minion.Context, a *struct {
 		names[i] = m.Name
 	}
 	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-		return a.trimmed(names, (&archives.Extraction{Archive: archive, Target: a.Dest}).Run(w))
+		extraction := &archives.Extraction{Archive: archive, Target: a.Dest}
+		return a.trimmed(names, process.AsUser(w.Host(), a.Runas, func() error { return extraction.Run(w) }))
 	})
 }
 
@@ -192,14 +191,11 @@ func createZip(c *minion.Context, a *struct {
 	_ call.Ignored `arg:"zip64=False"`
 },
 ) (value.Value, error) {
-	if a.Runas != "" {
-		return nil, call.BadArgument("runas", "pinch does not implement the argument 'runas' of archive.zip; archive.cmd_zip has it")
-	}
 	if err := a.renderAll(c, &a.Zip); err != nil {
 		return nil, err
 	}
 	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-		names, err := archives.CreateZip(w, a.Zip, cmp.Or(a.Cwd, "/"), expand(c, a.Sources))
+		names, err := archives.CreateZip(w, a.Zip, cmp.Or(a.Cwd, "/"), a.Runas, expand(c, a.Sources))
 		return value.StringList(names...), err
 	})
 }

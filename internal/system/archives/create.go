@@ -10,11 +10,21 @@ import (
 
 	"pinch/internal/system"
 	"pinch/internal/system/files"
+	"pinch/internal/system/process"
 )
 
 // CreateZip packs files and folders, and returns their names in the archive.
-// A name is relative to base if the path lies under it.
-func CreateZip(w system.Writer, path, base string, sources []string) (names []string, err error) {
+// A name is relative to base if the path lies under it. The files are read and
+// written as runas, if that is set.
+func CreateZip(w system.Writer, path, base, runas string, sources []string) (names []string, err error) {
+	err = process.AsUser(w.Host(), runas, func() error {
+		names, err = createZip(w, path, base, runas, sources)
+		return err
+	})
+	return names, err
+}
+
+func createZip(w system.Writer, path, base, runas string, sources []string) (names []string, err error) {
 	h := w.Host()
 	var entries []files.Entry
 	add := func(e files.Entry, _ int) bool {
@@ -49,7 +59,9 @@ func CreateZip(w system.Writer, path, base string, sources []string) (names []st
 	}
 	return names, files.Write(w, path, files.Stream(0, func() (io.ReadCloser, error) {
 		reader, writer := io.Pipe()
-		go func() { writer.CloseWithError(writeZip(h, writer, entries)) }()
+		go func() {
+			writer.CloseWithError(process.AsUser(h, runas, func() error { return writeZip(h, writer, entries) }))
+		}()
 		return reader, nil
 	}), files.Attrs{})
 }
@@ -57,6 +69,12 @@ func CreateZip(w system.Writer, path, base string, sources []string) (names []st
 func writeZip(h *system.Host, out io.Writer, entries []files.Entry) error {
 	archive := zip.NewWriter(out)
 	for _, e := range entries {
+		// The walk lists folders on other threads, which have pinch's own rights.
+		if e.Is(files.Folder) {
+			if _, err := files.ReadDir(h, e.Path); err != nil {
+				return err
+			}
+		}
 		header, mode := &zip.FileHeader{Name: e.Name, Method: zip.Deflate, Modified: e.Modified}, fs.FileMode(e.Mode).Perm()
 		if e.Is(files.Folder) {
 			mode |= fs.ModeDir
