@@ -61,7 +61,7 @@ func returners(c *minion.Context) []string {
 // checkReturners comes before the run, so that a misspelled name cannot lose its report.
 func checkReturners(c *minion.Context) error {
 	for _, name := range returners(c) {
-		if err := c.Extensions.(*extension.Tree).Resolve(c, extension.Returners, name+".returner"); err != nil {
+		if _, err := c.Extensions.Returner(c, name); err != nil {
 			return err
 		}
 	}
@@ -72,8 +72,11 @@ func checkReturners(c *minion.Context) error {
 func sendToReturners(c *minion.Context, result value.Value, retcode int) bool {
 	sent := true
 	for _, name := range returners(c) {
-		job := withMetadata(c, value.DeepCopy(result), retcode).Set("success", value.Bool(retcode == exitOK))
-		if _, err := c.Extensions.(*extension.Tree).Call(c, extension.Returners, name+".returner", call.Args{Positional: []value.Value{job}}); err != nil {
+		send, err := c.Extensions.Returner(c, name)
+		if err == nil {
+			err = send(withMetadata(c, result, retcode).Set("success", value.Bool(retcode == exitOK)))
+		}
+		if err != nil {
 			c.Log.Errorf("The returner %s failed: %v", name, err)
 			sent = false
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sys/unix"
@@ -70,8 +69,7 @@ func show(c *minion.Context, flags *cli.Context, to *os.File, name string, resul
 }
 
 func withMetadata(c *minion.Context, result value.Value, retcode int) *value.Dict {
-	jid := strings.Replace(time.Now().UTC().Format("20060102150405.000000"), ".", "", 1)
-	return value.NewDict().Set("jid", value.String(jid)).Set("return", result).Set("retcode", value.Int(retcode)).
+	return value.NewDict().Set("jid", minion.JobID()).Set("return", result).Set("retcode", value.Int(retcode)).
 		Set("id", c.Opts.Get("id")).Set("fun", c.Opts.Get("fun")).Set("fun_args", c.Opts.Get("arg"))
 }
 

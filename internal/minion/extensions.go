@@ -20,6 +20,8 @@ type Extensions interface {
 	Reload()
 	// Renderer returns "py" or one of _renderers, and nil for any other name.
 	Renderer(c *Context, name string) (render.Foreign, error)
+	// Returner returns the function that hands a job to one of _returners.
+	Returner(c *Context, name string) (func(job *value.Dict) error, error)
 	// Proxy returns the template variable of that name, or nil on an ordinary host.
 	Proxy(c *Context) value.Value
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pinch/internal/call"
+	"pinch/internal/minion"
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/value"
@@ -23,13 +24,13 @@ func Functions() []*state.Function {
 }
 
 type args struct {
-	Name     string           `arg:"name" doc:"The function, in the old style."`
-	_        call.Unsupported `arg:"returner=None"`
-	Keywords *value.Dict      `arg:"**kwargs" doc:"In the new style, 'module.function: [arguments]'. In the old, the function's arguments, with m_name, m_names, m_fun, m_state and m_saltenv for those that a state has too."`
+	Name     string      `arg:"name" doc:"The function, in the old style."`
+	Returner string      `arg:"returner=None" doc:"In the old style, one of the tree's returners, which gets the result too."`
+	Keywords *value.Dict `arg:"**kwargs" doc:"In the new style, 'module.function: [arguments]'. In the old, the function's arguments, with m_name, m_names, m_fun, m_state and m_saltenv for those that a state has too."`
 }
 
 func (a *args) isOldStyle() bool {
-	return a.Keywords.Len() == 0 || slices.ContainsFunc(a.Keywords.Keys(), func(key value.Value) bool { return !strings.Contains(value.Str(key), ".") })
+	return a.Keywords.Len() == 0 || a.Returner != "" || slices.ContainsFunc(a.Keywords.Keys(), func(key value.Value) bool { return !strings.Contains(value.Str(key), ".") })
 }
 
 func verify(c *state.Context, a *args) error {
@@ -138,6 +139,12 @@ func runNamed(c *state.Context, a *args) (state.Result, error) {
 	if err != nil {
 		return state.Result{}, err
 	}
+	send := func(*value.Dict) error { return nil }
+	if a.Returner != "" { // A misspelled one is found before the function runs, so no result is lost.
+		if send, err = c.Extensions.Returner(c.Context, a.Returner); err != nil {
+			return state.Result{}, call.BadArgument("returner", "%v", err)
+		}
+	}
 	return c.Change(state.Change{
 		Comment: "Module function " + a.Name + " is set to execute",
 		Apply: func(system.Writer) (state.Result, error) {
@@ -145,7 +152,11 @@ func runNamed(c *state.Context, a *args) (state.Result, error) {
 			if err != nil {
 				return state.Fail("Module function %s threw an exception. Exception: %v", a.Name, err), nil
 			}
-			return outcome(succeeded(returned), "Module function "+a.Name+" executed", value.NewDict().Set("ret", returned)), nil
+			changes := value.NewDict().Set("ret", returned)
+			if err := send(changes.Clone().Set("id", c.Opts.Get("id")).Set("fun", value.String(a.Name)).Set("jid", minion.JobID())); err != nil {
+				return state.Fail("Module function %s executed, but the returner %s failed: %v", a.Name, a.Returner, err).With(changes), nil
+			}
+			return outcome(succeeded(returned), "Module function "+a.Name+" executed", changes), nil
 		},
 	})
 }

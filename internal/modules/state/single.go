@@ -37,13 +37,22 @@ func (m module) single(c *minion.Context, a *singleArgs) (value.Value, error) {
 	}
 	arguments := value.NewList()
 	for key, v := range a.Arguments.All() {
-		if name := value.Str(key); function.Signature().Param(name) == nil && diag.Nearest(name, []string{"test"}) != "" {
+		if name := value.Str(key); function.Signature().Param(name) == nil && diag.Nearest(name, []string{"test"}) != "" && !passesOn(c, a.Function, a.Name, name) {
 			return nil, function.Signature().Unknown(name, "test")
 		}
 		arguments.Append(value.NewDict().Put(key, v))
 	}
 	data := value.NewDict().Set(a.Name, value.NewDict().Set(a.Function, arguments))
 	return m.high(c, &highArgs{data, s})
+}
+
+// passesOn reports whether a state of "module" hands an argument to the function that it calls.
+func passesOn(c *minion.Context, state, function, argument string) bool {
+	if !strings.HasPrefix(state, "module.") {
+		return false
+	}
+	called, err := c.Functions.Lookup(function)
+	return err == nil && called.Signature().Param(argument) != nil
 }
 
 type lowArgs struct {

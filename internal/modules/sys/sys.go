@@ -24,10 +24,10 @@ func Functions() []*minion.Function {
 	runners := subject(func(c *minion.Context) call.Catalog { return runnerCatalog(c) })
 	returners := subject(func(*minion.Context) call.Catalog { return call.NewRegistry[*minion.Function]("Returner", nil) })
 	return []*minion.Function{
-		call.Declare("sys.returner_doc", "Returns the documentation of returners, of which pinch has none.", returners.describe(documentation)),
-		call.Declare("sys.returner_argspec", "Returns the parameters of returners, of which pinch has none.", returners.describe(argspec)),
-		call.Declare("sys.list_returner_functions", "Lists the functions of returners, of which pinch has none.", returners.listFunctions),
-		call.Declare("sys.list_returners", "Lists the modules of returners, of which pinch has none.", returners.listModules),
+		call.Declare("sys.returner_doc", "Returns the documentation of built-in returners, of which pinch has none.", returners.describe(documentation)),
+		call.Declare("sys.returner_argspec", "Returns the parameters of built-in returners, of which pinch has none.", returners.describe(argspec)),
+		call.Declare("sys.list_returner_functions", "Lists the functions of built-in returners, of which pinch has none.", returners.listFunctions),
+		call.Declare("sys.list_returners", "Lists the modules of built-in returners, of which pinch has none.", returners.listModules),
 		call.Declare("sys.state_schema", "Lists a JSON Schema for the parameters of each state function.", states.schemas),
 		call.Declare("sys.runner_doc", "Returns the documentation of runners.", runners.describe(documentation)),
 		call.Declare("sys.runner_argspec", "Returns the parameters of runners.", runners.describe(argspec)),
