@@ -25,7 +25,7 @@ func ruleFunctions() []*minion.Function {
 		call.Declare("selinux.fcontext_delete_policy", "Removes a rule for the labels of files.", func(c *minion.Context, a *selinux.FileRuleArgs) (value.Value, error) {
 			return run(c, a.Delete(), nil)
 		}),
-		call.Declare("selinux.fcontext_policy_is_applied", "Gives '' if the labels are the policy's, and else the paths whose labels are not.", isApplied),
+		call.Declare("selinux.fcontext_policy_is_applied", "Gives '' if the labels are the policy's, and else what restorecon would change.", isApplied),
 		call.Declare("selinux.fcontext_apply_policy", "Gives files the labels that the policy has for them.", applyPolicy),
 		call.Declare("selinux.port_get_policy", "Describes the rule of a port, or gives None.", getPortRule),
 		call.Declare("selinux.port_add_policy", "Gives a port a type.", setPortRule(false)),
@@ -73,8 +73,12 @@ func getFileRule(c *minion.Context, a *selinux.FileRuleArgs) (value.Value, error
 }
 
 func isApplied(c *minion.Context, a *pathArgs) (value.Value, error) {
-	wrong, err := selinux.Mislabelled(c.Host, a.Name, a.Recursive)
-	return value.String(strings.Join(value.Strings(value.Tuple(wrong.Keys())), "\n")), err
+	wrong, err := selinux.Relabellings(c.Host, a.Name, a.Recursive)
+	lines := make([]string, len(wrong))
+	for i, words := range wrong {
+		lines[i] = strings.Join(words, " ")
+	}
+	return value.String(strings.Join(lines, "\n")), err
 }
 
 func applyPolicy(c *minion.Context, a *pathArgs) (value.Value, error) {

@@ -98,12 +98,17 @@ func (p Port) Find(h *system.Host) (rule *value.Dict, matches bool, err error) {
 	return rule, rule != nil && rule.Text("sel_type") == cmp.Or(p.selType, rule.Text("sel_type")), err
 }
 
-// Mislabelled returns, for each file whose label is not the policy's, the parts that differ.
-func Mislabelled(h *system.Host, path string, recursive bool) (*value.Dict, error) {
+// Relabellings returns the words of each line in which restorecon says what it would change.
+func Relabellings(h *system.Host, path string, recursive bool) ([][]string, error) {
 	if !files.Exists(h, path) {
 		return nil, system.Missing("%s does not exist", path)
 	}
-	lines, err := ask(h, restorecon("-n", path, recursive)...)
+	return ask(h, restorecon("-n", path, recursive)...)
+}
+
+// Mislabelled returns, for each file whose label is not the policy's, the parts that differ.
+func Mislabelled(h *system.Host, path string, recursive bool) (*value.Dict, error) {
+	lines, err := Relabellings(h, path, recursive)
 	all := value.NewDict()
 	for _, words := range lines { // Would relabel PATH from OLD to NEW
 		n := len(words)
