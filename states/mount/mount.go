@@ -83,7 +83,11 @@ func unmounted(c *state.Context, a *unmountedArgs) (state.Result, error) {
 			Comment: "Mount point " + a.Name + " is mounted but should not be",
 			Expect:  func(f *system.Forecast) { mounts.Expect(f, a.Name, nil) },
 			Apply: func(w system.Writer) (state.Result, error) {
-				return state.Done("Target was successfully unmounted").With(value.NewDict().Set("umount", value.True)), mounts.Unmount(w, a.User, a.Name, false)
+				err := mounts.Unmount(w, a.User, a.Name, false)
+				if err == nil {
+					remember(w, c, a.Name, nil)
+				}
+				return state.Done("Target was successfully unmounted").With(value.NewDict().Set("umount", value.True)), err
 			},
 		})
 	}

@@ -3,10 +3,12 @@ package mount
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"pinch/internal/call"
+	"pinch/internal/mountcache"
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
@@ -87,7 +89,33 @@ func (a *mountedArgs) change(c *state.Context, pending string, done state.Result
 	return c.Change(state.Change{
 		Comment: pending,
 		Expect:  func(f *system.Forecast) { mounts.Expect(f, a.Name, new(a.entry())) },
-		Apply:   func(w system.Writer) (state.Result, error) { return done, apply(w) },
+		Apply: func(w system.Writer) (state.Result, error) {
+			if err := apply(w); err != nil {
+				return done, err
+			}
+			e := a.entry()
+			remember(w, c, e.Point, mountcache.Entry(e.Device, e.Type, a.MakePoint, value.StringList(e.Options...)))
+			return done, nil
+		},
+	})
+}
+
+// remember only warns if it fails, since the mount itself has succeeded.
+func remember(w system.Writer, c *state.Context, point string, entry *value.Dict) {
+	if err := mountcache.Write(w, c.Config, filepath.Clean(point), entry); err != nil {
+		c.Log.Warnf("Cannot note the options of %s: %v", point, err)
+	}
+}
+
+// dropped returns the options of the last mount that the state no longer has.
+func (a *mountedArgs) dropped(c *state.Context) []string {
+	last, err := mountcache.Read(c.Config, filepath.Clean(a.Name))
+	if err != nil {
+		c.Log.Warnf("Cannot read the earlier options of %s: %v", a.Name, err)
+	}
+	wanted := a.entry().Options
+	return slices.DeleteFunc(splitOptions(value.Strings(last.Get("opts"))), func(option string) bool {
+		return option == "defaults" || slices.Contains(wanted, option)
 	})
 }
 
@@ -134,6 +162,9 @@ func (a *mountedArgs) unmet(active mounts.Entry) []string {
 func (a *mountedArgs) correct(c *state.Context, active mounts.Entry) (state.Result, error) {
 	same, err := a.sameDevice(c.Host, active)
 	unmet, result := strings.Join(a.unmet(active), ","), state.Done("Target was already mounted")
+	if unmet == "" {
+		unmet = strings.Join(a.dropped(c), ",")
+	}
 	if err != nil || same && unmet == "" {
 		return result, err
 	}
@@ -152,7 +183,7 @@ func (a *mountedArgs) correct(c *state.Context, active mounts.Entry) (state.Resu
 		changes := because("Forced unmount because devices don't match. Wanted: %s, current: %s", a.Device, active.Device).Set("mount", value.True)
 		pending = "An umount would have been forced because devices do not match.  Watched: " + a.Device
 		return a.change(c, pending, state.Done("Target was successfully mounted").With(changes), anew)
-	case strings.HasPrefix(a.Type, "nfs"): // It cannot change its options in place.
+	case strings.HasPrefix(a.Type, "nfs") || strings.HasPrefix(active.Type, "fuse"): // These cannot change their options in place.
 		return a.change(c, pending, result.With(because("Forced unmount and mount because options (%s) changed", unmet)), anew)
 	}
 	return a.change(c, pending, result.With(because("Forced remount because options (%s) changed", unmet)), a.remount)

@@ -14,7 +14,7 @@ import (
 
 // Functions returns the mount module.
 func Functions() []*minion.Function {
-	return append(changing(),
+	return append(append(changing(), caching()...),
 		call.Declare("mount.active", "Describes what is mounted at each point.", active),
 		call.Declare("mount.fstab", "Describes the entry of each mount point in fstab.", fstab),
 		call.Declare("mount.is_mounted", "Tells whether anything is mounted at a point.", isMounted),
