@@ -85,7 +85,7 @@ func certificate(c *state.Context, a *certificateArgs) (state.Result, error) {
 	c.Secrets.Add(a.Passphrase)
 	c.Secrets.Add(a.SigningPassphrase)
 	c.Secrets.Add(a.Secret)
-	if text, err := pki.Text(c.Host, a.Name); a.Encoding == pki.PKCS12 && value.IsNone(a.Mode) && (err != nil || pki.Blocks(text, "") != nil) {
+	if a.Encoding == pki.PKCS12 && value.IsNone(a.Mode) && !pki.HoldsBundle(c.Host, a.Name) {
 		a.Mode = value.String("0600") // The file is about to get the key.
 	}
 	return a.keepSigned(c, "certificate", func(h *system.Host) (pki.Draft, error) { return a.PrepareIn(h, a.Encoding) })

@@ -46,7 +46,7 @@ func Functions() []*minion.Function {
 
 type (
 	outputArgs struct {
-		Path      string `arg:"path=None" doc:"A file to write, which only its owner may read if it is new."`
+		Path      string `arg:"path=None" doc:"A file to write, which only its owner may read if it is new, or gets its first key."`
 		Overwrite bool   `arg:"overwrite=True" doc:"Replace that file if it exists."`
 		formArgs
 		_ call.Ignored `arg:"pem_type=None"`
@@ -109,6 +109,8 @@ func (a *outputArgs) deliver(c *minion.Context, noun, text string) (value.Value,
 		return value.String("The file at " + a.Path + " exists and overwrite was set to false"), nil
 	case pki.Blocks(text, pki.PrivateKey) == nil && pki.HoldsKey(c.Host, a.Path):
 		return nil, errors.New(a.Path + " holds a private key, which would be lost")
+	case (a.Encoding == pki.PKCS12 || pki.Blocks(text, pki.PrivateKey) != nil) && !pki.HoldsKey(c.Host, a.Path) && !pki.HoldsBundle(c.Host, a.Path):
+		attrs = attrs.WithMode(0o600)
 	}
 	content, err := a.Encoding.Convert(text)
 	if err != nil {

@@ -50,8 +50,13 @@ func (p Passwords) Set(w system.Writer, user, password string) (process.Result, 
 		return process.Result{}, errors.New("with the option n, D or v, htpasswd stores no password")
 	}
 	letters := "i" + strings.NewReplacer("-", "", "c", "", "b", "").Replace(p.Options) // With c it would empty the file.
-	if !files.Exists(w.Host(), p.Path) {
+	text, err := files.ReadFile(w.Host(), p.Path)
+	if files.IsAbsent(err) {
 		letters += "c"
+	} else if len(text) > 0 && text[len(text)-1] != '\n' { // htpasswd would join the new line to the last.
+		if err := files.Write(w, p.Path, files.Text(string(text)+"\n"), files.Attrs{}); err != nil {
+			return process.Result{}, err
+		}
 	}
 	return p.with(letters, password).Run(w, user)
 }

@@ -3,6 +3,7 @@ package gem
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,7 +71,13 @@ func (g Gem) Install(o Options, names ...string) system.Action {
 
 // Uninstall removes all versions of gems.
 func (g Gem) Uninstall(names ...string) system.Action {
-	return g.client.With("uninstall", "--all", "--executables").ActionOn(names...)
+	return func(w system.Writer) error {
+		result, err := g.client.With("uninstall", "--all", "--executables").RunOn(w, names...)
+		if kept := regexp.MustCompile(`(?m)^.* cannot be uninstalled .*`).FindString(result.Stdout); kept != "" && err == nil && !strings.Contains(result.Stdout, "Successfully") {
+			err = errors.New(kept) // For one that comes with Ruby, gem exits 0.
+		}
+		return err
+	}
 }
 
 // Update takes the newest versions of gems.

@@ -10,6 +10,7 @@ import (
 
 	"pinch/internal/call"
 	"pinch/internal/system"
+	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -26,6 +27,7 @@ type Grant struct {
 const (
 	allPrivileges = "ALL PRIVILEGES"
 	grantOption   = "GRANT OPTION"
+	usage         = "USAGE"
 )
 
 // Account returns whose grant it is.
@@ -77,9 +79,15 @@ func (s Server) Grants(h *system.Host, a Account) ([]string, error) {
 	return grants, err
 }
 
-// held gives the privileges that the account has on the very target of a grant.
+// held gives the privileges that the account has on the very target of a grant. If it exists, USAGE is one.
 func (s Server) held(h *system.Host, g Grant) (held []string, err error) {
+	if !strings.Contains(g.On, ".") {
+		return nil, call.BadArgument("database", "'%s' names no table; write '%[1]s.*' for all", g.On)
+	}
 	grants, err := s.Grants(h, g.Account())
+	if grants != nil {
+		held = []string{usage}
+	}
 	for _, statement := range grants {
 		if list, rest, found := strings.Cut(strings.TrimPrefix(statement, "GRANT "), " ON "+g.target()+" TO "); found {
 			each, failure := privileges(list)
@@ -106,10 +114,10 @@ func (s Server) Holds(h *system.Host, g Grant) (all, some bool, err error) {
 	all = !g.GrantOption || has(grantOption)
 	for _, privilege := range wanted {
 		found := has(privilege) || has(renamed[privilege]) || everything && privilege != grantOption
-		all, some = all && (found || privilege == "USAGE"), some || found && privilege != "USAGE"
+		all, some = all && found, some || found && privilege != usage
 	}
 	if slices.Contains(wanted, allPrivileges) {
-		some = slices.ContainsFunc(held, func(privilege string) bool { return privilege != "USAGE" && privilege != grantOption })
+		some = slices.ContainsFunc(held, func(privilege string) bool { return privilege != usage && privilege != grantOption })
 	}
 	return all, some, err
 }
@@ -131,7 +139,7 @@ func (s Server) Give(g Grant, replace bool, tls value.Value) system.Action {
 				return err
 			}
 			for _, privilege := range held {
-				statements = slices.Insert(statements, 0, g.revocation(privilege))
+				statements = slices.Insert(statements, 0, program.When(privilege != usage, g.revocation(privilege))...)
 			}
 		}
 		required, err := tlsRequirement(tls)

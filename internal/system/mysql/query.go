@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"regexp"
 	"strings"
 
 	"pinch/internal/system"
@@ -21,12 +22,21 @@ func cells(row []string) (tuple value.Tuple) {
 	return tuple
 }
 
+// ended gives a script with its last statement ended, by whatever a line of DELIMITER has chosen.
+func ended(sql string) string {
+	delimiter := ";"
+	sql = regexp.MustCompile(`(?im)^[ \t]*delimiter[ \t]+[^\w\s]\S*[ \t\r]*$`).ReplaceAllStringFunc(strings.TrimPrefix(sql, "\ufeff"), func(line string) string {
+		delimiter = strings.Fields(line)[1]
+		return strings.TrimRight(line, " \t\r") // The client would take a CR for a part of it.
+	})
+	return sql + "\n" + delimiter + "\n"
+}
+
 // Query runs the user's own SQL.
 func (s Server) Query(w system.Writer, database, sql string) (*value.Dict, error) {
 	s.StartIn = database
 	const counted = "pinch_rows_affected"
-	sql = strings.TrimRight(strings.TrimPrefix(sql, "\ufeff"), "; \t\r\n")
-	rows, err := table(s.client(sql + "\n;\nSELECT ROW_COUNT() AS " + counted).Run(w))
+	rows, err := table(s.client(ended(sql) + "SELECT ROW_COUNT() AS " + counted).Run(w))
 	if err != nil || len(rows) < 2 {
 		return nil, err
 	}

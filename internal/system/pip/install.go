@@ -75,29 +75,34 @@ func (i Index) reach(p program.Program) program.Program {
 // File is a requirements file. One that is not on the host has no Path.
 type File struct{ Path, Text string }
 
+// withLists gives run the options that name requirements files, after those in listed. A file that is not on the host is there meanwhile.
+func (s Site) withLists(w system.Writer, lists []File, listed []string, run func(pip program.Program, listed []string) error) error {
+	if len(lists) == 0 {
+		return run(s.pip(w.Host()), listed)
+	}
+	next := func(path string) error {
+		s.Cwd = cmp.Or(s.Cwd, filepath.Dir(path))
+		return s.withLists(w, lists[1:], append(listed, "--requirement="+path), run)
+	}
+	if lists[0].Path != "" {
+		return next(lists[0].Path)
+	}
+	private, err := owner.Private(w.Host(), s.User)
+	if err != nil {
+		return err
+	}
+	return files.WithTemp(w, "", ".txt", files.Text(lists[0].Text), private, next)
+}
+
 // Install runs pip install, and also reports whether it installed anything.
 func (s Site) Install(w system.Writer, o *Options, packages []string, lists []File) (result process.Result, installed bool, err error) {
 	if err := cmp.Or(s.check(w.Host()), program.Operands(packages...)); err != nil {
 		return result, false, err
 	}
-	if i := slices.IndexFunc(lists, func(f File) bool { return f.Path == "" }); i >= 0 {
-		private, err := owner.Private(w.Host(), s.User)
-		if err != nil {
-			return result, false, err
-		}
-		err = files.WithTemp(w, "", ".txt", files.Text(lists[i].Text), private, func(path string) (err error) {
-			result, installed, err = s.Install(w, o, packages, slices.Replace(slices.Clone(lists), i, i+1, File{Path: path}))
-			return err
-		})
-		return result, installed, err
-	}
 	args := program.Options{}.Value("--editable", o.Editable...).Value("--target", o.Target).Value("--src", o.Source).
 		Switch("--upgrade", o.Upgrade).Switch("--force-reinstall", o.ForceReinstall).Switch("--ignore-installed", o.IgnoreInstalled).
 		Value("--exists-action", o.ExistsAction).Switch("--no-deps", o.NoDeps).Switch("--no-cache-dir", o.NoCacheDir).
 		Value("--cache-dir", o.CacheDir).Value("--log", o.Log).Value("--global-option", o.GlobalOptions...).Value("--install-option", o.InstallOptions...)
-	for _, list := range lists {
-		args, s.Cwd = args.Value("--requirement", list.Path), cmp.Or(s.Cwd, filepath.Dir(list.Path))
-	}
 	for _, extra := range o.ExtraArgs {
 		pairs, isDict := extra.(*value.Dict)
 		args = args.Switch(value.Str(extra), !isDict)
@@ -105,22 +110,21 @@ func (s Site) Install(w system.Writer, o *Options, packages []string, lists []Fi
 			args = append(args, value.Str(option), value.Str(v))
 		}
 	}
-	result, err = o.reach(s.pip(w.Host()).With("install")).Run(w, append(args, packages...)...)
+	err = s.withLists(w, lists, nil, func(pip program.Program, listed []string) (err error) {
+		result, err = o.reach(pip.With("install")).Run(w, slices.Concat(args, listed, packages)...)
+		return err
+	})
 	return result, strings.Contains(result.Stdout, "Successfully installed"), err
 }
 
 // Uninstall removes packages, and those that requirements files name. log may be a file for pip's log.
 func (s Site) Uninstall(names []string, lists []File, log string) system.Action {
-	for _, list := range lists {
-		for line := range strings.Lines(list.Text) {
-			line, _, _ = strings.Cut(line, " #")
-			names = append(names, program.When(Parse(line).Name != "", Parse(line).Name)...)
-		}
-	}
 	return func(w system.Writer) error {
 		if err := s.check(w.Host()); err != nil {
 			return err
 		}
-		return s.pip(w.Host()).With(program.Options{"uninstall", "--yes"}.Value("--log", log)...).ActionOn(names...)(w)
+		return s.withLists(w, lists, nil, func(pip program.Program, listed []string) error {
+			return pip.With(program.Options{"uninstall", "--yes"}.Value("--log", log)...).With(listed...).ActionOn(names...)(w)
+		})
 	}
 }

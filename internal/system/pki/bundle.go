@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/x509"
 	"errors"
+	"strings"
 
 	"software.sslmate.com/src/go-pkcs12"
 
@@ -18,6 +19,12 @@ type Bundle struct {
 	Secret string           `arg:"pkcs12_passphrase=None" doc:"What encrypts a file in pkcs12."`
 	Legacy bool             `arg:"pkcs12_encryption_compat=False" doc:"Encrypt it with triple DES, for old programs."`
 	_      call.Unsupported `arg:"pkcs12_friendlyname=None"`
+}
+
+// HoldsBundle reports whether a file looks like PKCS #12: it is DER, but of no other kind that is known.
+func HoldsBundle(h *system.Host, path string) bool {
+	text, _ := Text(h, path) // What cannot be read holds nothing.
+	return strings.HasPrefix(text, "\x30\x82")
 }
 
 // bundleDraft is a certificate that is sealed with its key.

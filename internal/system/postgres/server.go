@@ -63,8 +63,8 @@ func (s Server) psql(sql string) (program.Program, error) {
 
 // Rows runs a query, and returns each row as texts by column.
 func (s Server) Rows(h *system.Host, query string) ([]*value.Dict, error) {
-	const null = "\x1f" // If it were empty, a row of one NULL would be a blank line, which is skipped.
-	psql, err := s.psql("COPY (" + strings.TrimRight(query, "; \t\r\n") + "\n) TO STDOUT WITH CSV HEADER NULL '" + null + "'")
+	const null = "\x1f" // If it were empty, a row of one NULL would be a blank line, which is skipped. So would one of an empty text, but for its quotes.
+	psql, err := s.psql("COPY (" + strings.TrimRight(query, "; \t\r\n") + "\n) TO STDOUT WITH CSV HEADER NULL '" + null + "' FORCE QUOTE *")
 	if err != nil {
 		return nil, err
 	}
