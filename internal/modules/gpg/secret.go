@@ -38,9 +38,12 @@ func secrets() []*minion.Function {
 }
 
 type (
+	passphraseArgs struct {
+		UsePassphrase bool `arg:"use_passphrase=False" doc:"Take the passphrase from the pillar's gpg_passphrase."`
+	}
 	lockArgs struct {
 		gnupg.Keychain
-		UsePassphrase bool `arg:"use_passphrase=False" doc:"Take the passphrase from the pillar's gpg_passphrase."`
+		passphraseArgs
 	}
 	outputArgs struct {
 		Output string `arg:"output=None" doc:"A file for the result. A new one that holds a secret has the mode 0600."`
@@ -57,8 +60,9 @@ type (
 	exportArgs struct {
 		IDs    shell.CommaList `arg:"keyids=None" doc:"The keys. By default all."`
 		Secret bool            `arg:"secret=False" doc:"Give their secret parts."`
-		lockArgs
+		gnupg.Keychain
 		Bare bool `arg:"bare=False" doc:"Give only the text."`
+		passphraseArgs
 		outputArgs
 	}
 	signArgs struct {
@@ -77,7 +81,11 @@ type (
 	}
 )
 
-func (a *lockArgs) unlock(c *minion.Context) (gnupg.Unlocked, error) {
+func (a *exportArgs) unlock(c *minion.Context) (gnupg.Unlocked, error) {
+	return lockArgs{a.Keychain, a.passphraseArgs}.unlock(c)
+}
+
+func (a lockArgs) unlock(c *minion.Context) (gnupg.Unlocked, error) {
 	keys := gnupg.Unlocked{Keychain: a.Keychain}
 	if !a.UsePassphrase {
 		return keys, nil
