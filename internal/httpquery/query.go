@@ -31,7 +31,6 @@ type Query struct {
 	HeaderFile string      `arg:"header_file=None" doc:"A file with a header on each line."`
 	Username   string      `arg:"username=None" doc:"The user, for basic authentication."`
 	Password   string      `arg:"password=None" doc:"The password, for basic authentication."`
-	Auth       []string    `arg:"auth=None" doc:"The user and the password, in place of those two."`
 	Agent      string      `arg:"agent=None" doc:"The User-Agent header."`
 	Decode     bool        `arg:"decode=False" doc:"Also return the parsed body, as dict."`
 	DecodeType string      `arg:"decode_type='auto'" doc:"json, yaml, xml or plain. By default the Content-Type decides."`
@@ -39,8 +38,6 @@ type Query struct {
 	Headers    bool        `arg:"headers=False" doc:"Also return the answer's headers."`
 	Text       bool        `arg:"text=False" doc:"Also return the body as text."`
 	TextOut    string      `arg:"text_out=None" doc:"A file to write the body to."`
-	DecodeOut  string      `arg:"decode_out=None" doc:"The same, with decode."`
-	HeadersOut string      `arg:"headers_out=None" doc:"A file to write the answer's headers to."`
 	RaiseError bool        `arg:"raise_error=True" doc:"Report a status of 400 or more as an error."`
 	VerifySSL  *bool       `arg:"verify_ssl=None" doc:"Check the server's certificate, which is the default."`
 	CABundle   string      `arg:"ca_bundle=None" doc:"A file of certificates to trust."`
@@ -49,6 +46,9 @@ type Query struct {
 	Opts       *value.Dict `arg:"opts=None" doc:"Configuration options for this request, such as proxy_host."`
 	TestURL    string      `arg:"test_url=None" doc:"The URL to ask instead in a test."`
 	Interval   float64     `arg:"request_interval=0.1" doc:"Seconds between tries, when waiting."`
+	Auth       []string    `arg:"auth=None" doc:"The user and the password, in one list."`
+	DecodeOut  string      `arg:"decode_out=None" doc:"A file to write the body to, with decode."`
+	HeadersOut string      `arg:"headers_out=None" doc:"A file to write the answer's headers to."`
 
 	templateArgs
 	uploadArgs

@@ -54,11 +54,11 @@ type settings struct {
 	Config     string       `arg:"localconfig=None" doc:"A file of options that win over the configuration, for this call."`
 	Mock       bool         `arg:"mock=False" doc:"Call no state function, and report each as a success."`
 	_          call.Ignored `arg:"cache=None"`
-	_          call.Ignored `arg:"cache_name='highstate'"`
 	_          call.Ignored `arg:"force=False"`
 	_          call.Ignored `arg:"sync_mods=None"`
 	_          call.Ignored `arg:"state_events=None"`
 	_          call.Ignored `arg:"env=None"`
+	_          call.Ignored `arg:"cache_name='highstate'"`
 }
 
 // enter returns the context in which the tree renders and runs.
