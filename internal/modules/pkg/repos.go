@@ -83,5 +83,5 @@ func delRepo(c *minion.Context, store repos.Store, spec *repos.Spec) (value.Valu
 	if plan == nil {
 		return nil, system.Missing("there is no repository %s", spec.Name)
 	}
-	return value.String("Repo '" + spec.Name + "' has been removed"), carryOut(c, plan)
+	return plan.Farewell, carryOut(c, plan)
 }

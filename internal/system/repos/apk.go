@@ -67,5 +67,5 @@ func (apk) Remove(h *system.Host, s *Spec) (*Plan, error) {
 	if err != nil || len(kept) == len(lines) {
 		return nil, err
 	}
-	return &Plan{edits: []edit{{path: apkFile, text: strings.Join(kept, "")}}}, nil
+	return removal(s.Name, edit{path: apkFile, text: strings.Join(kept, "")}), nil
 }

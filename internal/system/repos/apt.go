@@ -204,7 +204,23 @@ func (apt) Remove(h *system.Host, s *Spec) (*Plan, error) {
 	if len(s.KeyIDs) > 0 || s.PPAKey {
 		plan.after = s.deleteKeys
 	}
+	plan.Farewell = aptFarewell(s.Name, plan.edits)
 	return plan, nil
+}
+
+// aptFarewell says what became of each file, given the edits of takeOut.
+func aptFarewell(name string, edits []edit) value.Value {
+	var said []string
+	for i, e := range slices.Backward(edits) {
+		switch {
+		case i+1 < len(edits) && edits[i+1].path == e.path: // A later edit decides.
+		case e.remove:
+			said = append(said, "File "+e.path+" containing repo '"+name+"' has been removed.")
+		default:
+			said = append(said, "Repo '"+name+"' has been removed from "+e.path+".\n")
+		}
+	}
+	return value.String(strings.Join(said, ""))
 }
 
 // takeOut removes a line from every entry that has it, but for spared, which may be nil.

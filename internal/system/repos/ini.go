@@ -23,6 +23,8 @@ type ini struct {
 	translate func(*Spec) *value.Dict
 	// finish adds to a plan what else the manager needs.
 	finish func(*Spec, *Plan)
+	// farewell, if not nil, words a removal.
+	farewell func(*section) value.Value
 }
 
 func yum() ini {
@@ -48,6 +50,10 @@ func zypper() ini {
 		},
 		finish: func(s *Spec, plan *Plan) {
 			plan.refresh, plan.trusted = value.Truth(s.Settings.Get("gpgautoimport")) && s.enabled(), s.Name
+		},
+		farewell: func(gone *section) value.Value {
+			shown := cmp.Or(gone.settings().Text("name"), gone.name)
+			return value.NewDict().Set(gone.name, value.True).Set("message", value.String("Repository '"+shown+"' has been removed."))
 		},
 	}
 }
@@ -221,5 +227,9 @@ func (i ini) Remove(h *system.Host, s *Spec) (*Plan, error) {
 		return nil, err
 	}
 	rest := found.head + found.tail
-	return &Plan{edits: []edit{{found.path, rest, i.file == "" && len(parseSections(found.path, rest)) == 0}}}, nil
+	plan := removal(found.name, edit{found.path, rest, i.file == "" && len(parseSections(found.path, rest)) == 0})
+	if i.farewell != nil {
+		plan.Farewell = i.farewell(found)
+	}
+	return plan, nil
 }

@@ -110,6 +110,8 @@ func Open(h *system.Host) (Store, error) {
 type Plan struct {
 	// Changes has the old and new value of each property, or is empty for a repository that comes or goes.
 	Changes *value.Dict
+	// Farewell is what pkg.del_repo answers for a removal, which Salt words anew for each manager.
+	Farewell value.Value
 
 	// refresh has the indexes refreshed afterwards, and zypper accept the keys of the repository trusted.
 	refresh bool
@@ -123,6 +125,15 @@ type Plan struct {
 type edit struct {
 	path, text string
 	remove     bool
+}
+
+// removal is the plan that takes a repository out of one file.
+func removal(name string, e edit) *Plan {
+	said := "Repo " + name + " has been removed from " + e.path
+	if e.remove {
+		said = "File " + e.path + " containing repo " + name + " has been removed"
+	}
+	return &Plan{Farewell: value.String(said), edits: []edit{e}}
 }
 
 // Expect is the dry run's twin of Apply.
