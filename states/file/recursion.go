@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"sync"
 
 	"pinch/internal/call"
@@ -221,7 +222,27 @@ func (a *directoryArgs) sweep(w system.Writer, t *treeChanges, want owner.Owner)
 	return err
 }
 
+// lastMode returns the mode that Salt would set last, or nil. It takes a folder's files, then its folders, and then goes down.
+func (t *treeChanges) lastMode(fileMode files.Mode) (mode value.Value) {
+	lastParent := ""
+	for _, u := range t.updates {
+		parent, _ := filepath.Split(u.Path)
+		if u.Mode == nil || parent < lastParent || parent == lastParent && *u.Mode == fileMode {
+			continue
+		}
+		if set := t.byPath.Dict(u.Path).Get("mode"); set != nil {
+			mode, lastParent = set, parent
+		}
+	}
+	return mode
+}
+
 func (a *directoryArgs) report(t *treeChanges, extras strangers) state.Result {
+	if a.FileMode != nil {
+		if mode := t.lastMode(*a.FileMode); mode != nil {
+			t.last.Set("mode", mode)
+		}
+	}
 	done := state.Done("Directory %s updated", a.Name).With(t.byPath)
 	if a.ChildrenOnly {
 		done.Comment = "Directory " + a.Name + "/* updated"
