@@ -78,6 +78,10 @@ func (s *Signature) addFields(args reflect.Type, path []int) {
 		if !tagged {
 			if field.Anonymous {
 				s.addFields(field.Type, index)
+				// An embedded struct's tag can give one of its parameters another default: `default:"template='jinja'"`.
+				if name, literal, ok := strings.Cut(field.Tag.Get("default"), "="); ok {
+					s.setDefault(s.Param(name), parseDefault(literal))
+				}
 			}
 			continue
 		}
@@ -125,7 +129,11 @@ func (s *Signature) add(p *Param) {
 	}
 	s.byName[p.Name] = len(s.Params)
 	s.Params = append(s.Params, p)
-	if !value.IsNone(p.Default) {
+	s.setDefault(p, p.Default)
+}
+
+func (s *Signature) setDefault(p *Param, v value.Value) {
+	if p.Default = v; !value.IsNone(v) {
 		if err := s.set(s.defaults, p, p.Default); err != nil {
 			panic(err)
 		}

@@ -74,7 +74,7 @@ func addAddresses(g *value.Dict, interfaces []network.Interface) {
 // gateway returns the default route's gateway, True if it needs none, or False.
 func gateway(family func(netip.Addr) bool) value.Value {
 	for _, route := range network.Routes() {
-		if route.Destination.Bits() == 0 && family(route.Gateway) {
+		if route.Destination.Bits() == 0 && family(route.Gateway) && (route.Gateway.Is4() || route.Interface != "lo") {
 			if route.Gateway.IsUnspecified() {
 				return value.True
 			}

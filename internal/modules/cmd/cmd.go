@@ -3,12 +3,14 @@ package cmd
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/shell"
+	"pinch/internal/source"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/value"
@@ -40,7 +42,7 @@ func Functions() []*minion.Function {
 			return value.NewDict().Set("pid", value.Int(r.PID))
 		}).run(func(o *shell.Options) { o.Background = true })),
 		call.Declare("cmd.script", "Gets a script and runs it. Returns what `cmd.run_all` does.", view(all).script),
-		call.Declare("cmd.script_retcode", "Gets a script and runs it. Returns its exit code.", view(retcode).script),
+		call.Declare("cmd.script_retcode", "Gets a script, renders it and runs it. Returns its exit code, or 1 if it is missing.", scriptRetcode),
 		call.Declare("cmd.exec_code", "Runs a text with an interpreter, and returns its standard output.", view(stdout).code),
 		call.Declare("cmd.exec_code_all", "Runs a text with an interpreter. Returns what `cmd.run_all` does.", view(all).code),
 		call.Declare("cmd.powershell", "Runs PowerShell, and returns its result as data.", powershell),
@@ -102,11 +104,27 @@ type scriptArgs struct {
 
 func (v view) script(c *minion.Context, a *scriptArgs) (value.Value, error) {
 	script, err := a.LoadScript(c, a.Source, a.Vars.Update(a.Vars.Dict("context")), nil)
+	if _, missing := errors.AsType[*source.NotFoundError](err); missing {
+		c.Log.Errorf("%v", err)
+		answer := v(shell.Result{Retcode: 1})
+		if details, ok := answer.(*value.Dict); ok {
+			details.Set("cache_error", value.True)
+		}
+		return answer, nil
+	}
 	if err != nil {
 		return nil, err
 	}
 	script.Args = a.Args
 	return v.runScript(c, &a.Options, script)
+}
+
+type scriptRetcodeArgs struct {
+	scriptArgs `default:"template='jinja'"`
+}
+
+func scriptRetcode(c *minion.Context, a *scriptRetcodeArgs) (value.Value, error) {
+	return view(retcode).script(c, &a.scriptArgs)
 }
 
 type codeArgs struct {

@@ -23,10 +23,16 @@ func collatz(_ *minion.Context, a *collatzArgs) (value.Value, error) {
 		return nil, call.BadArgument("start", "the first number must be 1 or more")
 	}
 	started, steps, one := time.Now(), value.NewList(), big.NewInt(1)
+	halved := false
 	for n := big.NewInt(a.Start); n.Cmp(one) != 0; {
-		steps.Append(value.FromBig(n))
+		// Salt's division makes floats of the rest. One that would be rounded stays an integer.
+		if f, accuracy := n.Float64(); halved && accuracy == big.Exact {
+			steps.Append(value.Float(f))
+		} else {
+			steps.Append(value.FromBig(n))
+		}
 		if n.Bit(0) == 0 {
-			n = new(big.Int).Rsh(n, 1)
+			n, halved = new(big.Int).Rsh(n, 1), true
 		} else {
 			n = new(big.Int).Add(new(big.Int).Mul(n, big.NewInt(3)), one)
 		}

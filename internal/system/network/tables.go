@@ -19,7 +19,7 @@ type Route struct {
 	Interface string
 }
 
-// Routes returns the routes of both families. Without /proc there are none.
+// Routes returns the routes of both families, but for those that only refuse or drop packets. Without /proc there are none.
 func Routes() []Route {
 	var routes []Route
 	for _, f := range procTable("/proc/net/route", 8) {
@@ -27,11 +27,17 @@ func Routes() []Route {
 		routes = append(routes, Route{netip.PrefixFrom(hexAddress(f[1], true), bits), hexAddress(f[2], true), f[0]})
 	}
 	for _, f := range procTable("/proc/net/ipv6_route", 10) {
-		if bits, err := hex.DecodeString(f[1]); err == nil && len(bits) == 1 && f[9] != "lo" {
+		if bits, err := hex.DecodeString(f[1]); err == nil && len(bits) == 1 && !rejects(f[8]) {
 			routes = append(routes, Route{netip.PrefixFrom(hexAddress(f[0], false), int(bits[0])), hexAddress(f[4], false), f[9]})
 		}
 	}
-	return slices.DeleteFunc(routes, func(r Route) bool { return !r.Destination.IsValid() })
+	return slices.DeleteFunc(routes, func(r Route) bool { return !r.Destination.IsValid() || r.Interface == "*" })
+}
+
+func rejects(hexFlags string) bool {
+	const reject = 0x200                            // RTF_REJECT
+	flags, _ := strconv.ParseUint(hexFlags, 16, 32) // The kernel wrote them.
+	return flags&reject != 0
 }
 
 // Socket is one end of a connection, or a listener.
