@@ -5,6 +5,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -32,6 +33,7 @@ func apply(role, out string) {
 	for _, name := range []string{"init.sls", "map.jinja", "defaults.yaml", "site.conf.j2"} {
 		read(role + "/" + name)
 	}
+	look(out)
 	check(unix.Mkdir(out, 0o755))
 	for n := range 8 {
 		write(fmt.Sprintf("%s/site-%d.conf", out, n), 966)
@@ -40,7 +42,9 @@ func apply(role, out string) {
 	read(out + "/main.conf")
 	write(out+"/main.conf.bak", 20)
 	write(out+"/main.conf", 19)
+	look(out + "/current")
 	check(unix.Symlink("site-0.conf", out+"/current"))
+	look(out + "/ready")
 	run("touch " + out + "/ready")
 	run("true")
 }
@@ -50,8 +54,12 @@ func read(path string) {
 	check(err)
 }
 
+// look is how a state learns that it has work to do.
+func look(path string) { _ = unix.Lstat(path, new(unix.Stat_t)) }
+
 // write is all or nothing, as pinch's writes must be.
 func write(path string, size int) {
+	look(path)
 	fd, err := unix.Open(path+"~", unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, 0o640)
 	check(err)
 	_, err = unix.Write(fd, make([]byte, size))
@@ -60,9 +68,18 @@ func write(path string, size int) {
 	check(unix.Rename(path+"~", path))
 }
 
+// run reads both streams, which the result of a state holds.
 func run(command string) {
-	pid, err := syscall.ForkExec("/bin/bash", []string{"bash", "-c", command}, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}})
+	var stdout, stderr [2]int
+	check(unix.Pipe2(stdout[:], unix.O_CLOEXEC))
+	check(unix.Pipe2(stderr[:], unix.O_CLOEXEC))
+	pid, err := syscall.ForkExec("/bin/bash", []string{"bash", "-c", command}, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, uintptr(stdout[1]), uintptr(stderr[1])}})
 	check(err)
+	for _, pipe := range [][2]int{stdout, stderr} {
+		check(unix.Close(pipe[1]))
+		_, err = unix.Read(pipe[0], make([]byte, 1))
+		check(errors.Join(err, unix.Close(pipe[0])))
+	}
 	var status unix.WaitStatus
 	_, err = unix.Wait4(pid, &status, 0, nil)
 	if check(err); status.ExitStatus() != 0 {

@@ -35,6 +35,7 @@ type highstateArgs struct {
 	Exclude   value.Value     `arg:"exclude=None" doc:"SLS names to leave out, or a list of 'sls: name' and 'id: name'."`
 	Whitelist shell.CommaList `arg:"whitelist=None" doc:"Of the top file's SLS names, apply only these."`
 	Terse     value.Value     `arg:"terse=None" doc:"With --state-output=filter, the results to show on one line."`
+	_         call.Ignored    `arg:"cache_name='highstate'"`
 }
 
 type applyArgs struct {

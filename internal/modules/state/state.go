@@ -58,7 +58,6 @@ type settings struct {
 	_          call.Ignored `arg:"sync_mods=None"`
 	_          call.Ignored `arg:"state_events=None"`
 	_          call.Ignored `arg:"env=None"`
-	_          call.Ignored `arg:"cache_name='highstate'"`
 }
 
 // enter returns the context in which the tree renders and runs.

@@ -7,8 +7,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -21,18 +21,19 @@ const MaxOutput = 64 << 20
 // kept. Indented or escaped in a report, each takes many times its byte.
 const mostControls = 4 << 20
 
-// capture reads a child's output. It stops when the child exits, not when the
-// pipes close, because a daemon that the child left may hold them for ever.
+// capture reads a child's output, on the caller's goroutine: waking others
+// would cost a sixth of a short command's time.
 type capture struct {
 	stdout, stderr limitedBuffer
 	streams        []*stream
-	reading        sync.WaitGroup
 }
 
 type stream struct {
-	read, write *os.File
-	to          io.Writer
-	err         error
+	// read is -1 once it is closed.
+	read  int
+	write *os.File
+	to    io.Writer
+	err   error
 }
 
 func captureOutput(child *exec.Cmd, c Command) (*capture, error) {
@@ -50,7 +51,7 @@ func captureOutput(child *exec.Cmd, c Command) (*capture, error) {
 	}
 	if child.Stderr = child.Stdout; !c.MergeStderr {
 		if child.Stderr, err = out.pipeTo(&out.stderr, c.OnLine); err != nil {
-			out.finish()
+			out.close()
 			return nil, err
 		}
 	}
@@ -61,50 +62,97 @@ func (c *capture) pipeTo(to io.Writer, onLine func(string)) (*os.File, error) {
 	if onLine != nil {
 		to = io.MultiWriter(to, &lineWriter{onLine: onLine})
 	}
-	read, write, err := os.Pipe()
-	if err != nil {
-		return nil, err
+	var ends [2]int
+	if err := unix.Pipe2(ends[:], unix.O_CLOEXEC); err != nil {
+		return nil, os.NewSyscallError("pipe2", err)
 	}
-	s := &stream{read: read, write: write, to: to}
+	s := &stream{read: ends[0], write: os.NewFile(uintptr(ends[1]), "pipe"), to: to}
 	c.streams = append(c.streams, s)
-	c.reading.Go(s.copy)
-	return write, nil
+	return s.write, nil
 }
 
-func (s *stream) copy() {
-	defer s.read.Close()
-	_, err := io.CopyBuffer(struct{ io.Writer }{s.to}, struct{ io.Reader }{s.read}, make([]byte, 16<<10))
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		err = s.drain()
+// exitPollTime is how long a child's exit can go unseen while something else holds its pipes.
+const exitPollTime = 20 * time.Millisecond
+
+var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+// collect reads until the pipes close or the child exits, since a daemon that
+// the child left may hold them for ever.
+func (c *capture) collect(pid int) {
+	defer c.close()
+	buffer := buffers.Get().(*[64 << 10]byte)
+	defer buffers.Put(buffer)
+	polled := make([]unix.PollFd, len(c.streams))
+	for i, s := range c.streams {
+		_ = s.write.Close()
+		polled[i].Events = unix.POLLIN
 	}
-	s.err = err
+	for looked := time.Now(); slices.ContainsFunc(c.streams, (*stream).isOpen); {
+		if time.Since(looked) >= exitPollTime {
+			if looked = time.Now(); hasExited(pid) {
+				for _, s := range c.streams {
+					s.drain(buffer[:])
+				}
+				return
+			}
+		}
+		for i, s := range c.streams {
+			polled[i].Fd, polled[i].Revents = int32(s.read), 0
+		}
+		_, _ = unix.Poll(polled, int(exitPollTime.Milliseconds())) // After a signal, the loop comes round again.
+		for i, s := range c.streams {
+			if polled[i].Revents != 0 {
+				s.copyOnce(buffer[:])
+			}
+		}
+	}
+}
+
+// hasExited leaves the child's status for Wait.
+func hasExited(pid int) bool {
+	var info unix.Siginfo
+	err := unix.Waitid(unix.P_PID, pid, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil)
+	return errors.Is(err, unix.ECHILD) || info.Signo != 0
+}
+
+func (s *stream) isOpen() bool { return s.read >= 0 }
+
+func (s *stream) copyOnce(buffer []byte) int {
+	n, err := unix.Read(s.read, buffer)
+	if errors.Is(err, unix.EINTR) {
+		return 0
+	}
+	if n > 0 {
+		_, err = s.to.Write(buffer[:n])
+	}
+	if s.err = err; n <= 0 || err != nil {
+		s.close()
+	}
+	return n
 }
 
 // drain takes what the child wrote before it exited, and no more.
-func (s *stream) drain() error {
+func (s *stream) drain(buffer []byte) {
+	if !s.isOpen() {
+		return
+	}
 	var waiting int
-	raw, err := s.read.SyscallConn()
-	if err != nil {
-		return err
+	for waiting, s.err = unix.IoctlGetInt(s.read, unix.TIOCINQ); waiting > 0 && s.isOpen(); {
+		waiting -= s.copyOnce(buffer[:min(waiting, len(buffer))])
 	}
-	if err := raw.Control(func(fd uintptr) { waiting, _ = unix.IoctlGetInt(int(fd), syscall.TIOCINQ) }); err != nil {
-		return err
-	}
-	if err := s.read.SetReadDeadline(time.Time{}); err != nil {
-		return err
-	}
-	_, err = io.CopyN(s.to, s.read, int64(waiting))
-	return err
 }
 
-// finish must be called once, after the child has exited.
-func (c *capture) finish() (stdout, stderr string) {
-	for _, s := range c.streams {
-		_ = s.write.Close()
-		_ = s.read.SetReadDeadline(time.Now()) // It fails only if the reader has finished.
+func (s *stream) close() {
+	if s.isOpen() {
+		_, _ = unix.Close(s.read), s.write.Close()
+		s.read = -1
 	}
-	c.reading.Wait()
-	return c.stdout.String(), c.stderr.String()
+}
+
+func (c *capture) close() {
+	for _, s := range c.streams {
+		s.close()
+	}
 }
 
 func (c *capture) failure() error {

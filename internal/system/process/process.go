@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os/exec"
 	"strings"
 	"syscall"
 	"time"
@@ -115,15 +114,18 @@ func Query(h *system.Host, c Command) (Result, error) {
 		return result, err
 	}
 	if err := child.Start(); err != nil {
-		output.finish()
+		output.close()
 		return result, fmt.Errorf("cannot run %s: %w", result.program, cause(err))
 	}
 	result.PID = child.Process.Pid
 	if c.Background {
 		return result, child.Process.Release()
 	}
-	result.TimedOut, err = wait(h.Context, child, c.Timeout)
-	result.Stdout, result.Stderr = output.finish()
+	result.TimedOut, err = supervise(h.Context, result.PID, c.Timeout, func() {
+		output.collect(result.PID)
+		_ = child.Wait() // The status is read below; a child need not read its input.
+	})
+	result.Stdout, result.Stderr = output.stdout.String(), output.stderr.String()
 	if child.ProcessState != nil {
 		status, _ := child.ProcessState.Sys().(syscall.WaitStatus)
 		if result.Code = status.ExitStatus(); status.Signaled() {
@@ -140,32 +142,29 @@ func cause(err error) error {
 	return err
 }
 
-// wait waits for the child, and ends its whole group on a time-out or an interrupt.
-func wait(ctx context.Context, child *exec.Cmd, timeout time.Duration) (timedOut bool, err error) {
-	exited := make(chan struct{})
-	go func() {
-		_ = child.Wait() // The caller reads the status; a child need not read its input.
-		close(exited)
-	}()
-	var deadline <-chan time.Time
+// supervise calls wait, and ends the child's whole group on a time-out or an interrupt.
+func supervise(ctx context.Context, pid int, timeout time.Duration, wait func()) (timedOut bool, err error) {
+	limited := ctx
 	if timeout > 0 {
-		deadline = time.After(timeout)
+		var cancel func()
+		limited, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
 	}
-	select {
-	case <-exited:
+	exited, ended := make(chan struct{}), make(chan struct{})
+	spare := context.AfterFunc(limited, func() {
+		defer close(ended)
+		_ = syscall.Kill(-pid, syscall.SIGTERM) // The group may be gone already.
+		select {
+		case <-exited:
+		case <-time.After(graceTime):
+		}
+		_ = syscall.Kill(-pid, syscall.SIGKILL)
+	})
+	wait()
+	if close(exited); spare() {
 		return false, nil
-	case <-deadline:
-		timedOut = true
-	case <-ctx.Done():
-		err = context.Cause(ctx)
 	}
-	group := -child.Process.Pid
-	_ = syscall.Kill(group, syscall.SIGTERM) // The group may be gone already.
-	select {
-	case <-exited:
-	case <-time.After(graceTime):
-	}
-	_ = syscall.Kill(group, syscall.SIGKILL)
-	<-exited
-	return timedOut, err
+	<-ended
+	err = context.Cause(ctx)
+	return err == nil, err
 }
