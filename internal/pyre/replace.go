@@ -12,53 +12,60 @@ const maxResult = 256 << 20
 // Sub is Python's re.subn: it replaces at most count matches, or all for 0, and
 // says how many. The replacement may hold \1, \g<name> and escapes such as \n.
 func (re *Regexp) Sub(replacement, text string, count int) (string, int, error) {
-	template, err := re.Template(replacement)
+	t, err := re.template(replacement)
 	if err != nil {
 		return "", 0, err
 	}
-	return re.SubFunc(template.Expand, text, count)
-}
-
-// SubFunc is Sub with a function that gives each replacement.
-func (re *Regexp) SubFunc(replace func(*Match) string, text string, count int) (string, int, error) {
 	matches, err := re.FindAll(text, count)
 	if len(matches) == 0 {
 		return text, 0, err
 	}
-	var b strings.Builder
+	// Measured first, since a buffer that grows to the limit leaves several times that behind.
+	size := len(text) - matches[len(matches)-1].End()
 	end := 0
 	for _, m := range matches {
-		b.WriteString(text[end:m.Start()])
-		if b.WriteString(replace(m)); b.Len() > maxResult {
+		if size += m.Start() - end + t.size(m); size > maxResult {
 			return "", 0, errors.New("the text would be larger than 256 MiB after the replacement")
 		}
 		end = m.End()
 	}
-	return b.String() + text[end:], len(matches), nil
+	var b strings.Builder
+	b.Grow(size)
+	end = 0
+	for _, m := range matches {
+		b.WriteString(text[end:m.Start()])
+		t.expand(&b, m)
+		end = m.End()
+	}
+	b.WriteString(text[end:])
+	return b.String(), len(matches), nil
 }
 
-// Template is a parsed replacement: texts, with a group between each two.
-type Template struct {
+// template is a parsed replacement: texts, with a group between each two.
+type template struct {
 	texts  []string
 	groups []int
 }
 
-// Expand returns the replacement for a match.
-func (t *Template) Expand(m *Match) string {
-	if len(t.groups) == 0 {
-		return t.texts[0]
-	}
-	var b strings.Builder
+func (t *template) size(m *Match) int {
+	size := len(t.texts[0])
 	for i, group := range t.groups {
-		b.WriteString(t.texts[i])
-		b.WriteString(m.Group(group))
+		size += len(m.Group(group)) + len(t.texts[i+1])
 	}
-	return b.String() + t.texts[len(t.groups)]
+	return size
 }
 
-// Template reads a replacement for this pattern.
-func (re *Regexp) Template(replacement string) (*Template, error) {
-	t := &Template{}
+func (t *template) expand(b *strings.Builder, m *Match) {
+	b.WriteString(t.texts[0])
+	for i, group := range t.groups {
+		b.WriteString(m.Group(group))
+		b.WriteString(t.texts[i+1])
+	}
+}
+
+// template reads a replacement for this pattern.
+func (re *Regexp) template(replacement string) (*template, error) {
+	t := &template{}
 	var text strings.Builder
 	for rest := replacement; ; {
 		before, after, found := strings.Cut(rest, `\`)
