@@ -16,7 +16,7 @@ import (
 // layers lists the packages from the bottom up. Each takes in the folders
 // below it, unless a longer name says otherwise.
 var layers = [][]string{
-	{"internal/value", "internal/diag", "internal/version", "internal/glob", "internal/cores", "internal/heap", "internal/limit", "internal/unxz"},
+	{"internal/value", "internal/diag", "internal/version", "internal/glob", "internal/cores", "internal/heap", "internal/limit", "internal/slab", "internal/unxz"},
 	{
 		"internal/call", "internal/nested", "internal/words", "internal/pyre", "internal/pyrandom", "internal/ipmath", "internal/target",
 		"internal/textedit", "internal/capable", "internal/reference", "internal/mask",

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -84,13 +85,18 @@ func (h *templateHost) find(name string) (*diag.Source, error) {
 	h.renderer.forgetImportsOnChange(h.scope.Host)
 	source, err := h.renderer.imports.get(importKey{h.scope.Files, h.scope.Saltenv, resolved}, func() (*diag.Source, error) {
 		file, err := h.scope.Files.Find(h.scope.Saltenv, resolved)
-		if err != nil {
+		if _, absent := errors.AsType[*fileserver.NotFoundError](err); absent {
+			return nil, nil //nolint:nilnil // Kept too: formulas try the same optional files for each SLS.
+		} else if err != nil {
 			return nil, err
 		}
 		return h.renderer.Load(file)
 	})
 	if err != nil {
 		return nil, err
+	}
+	if source == nil {
+		return nil, &fileserver.NotFoundError{Env: h.scope.Saltenv, Path: resolved}
 	}
 	h.lastLoaded = location{name, folder}
 	return source, nil

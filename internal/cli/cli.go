@@ -54,12 +54,7 @@ func Main(argv []string) (code int) {
 	if !chosen.daemon {
 		ctx = heap.ForRun(ctx)
 	}
-	app := chosen.app(program)
-	ordered, err := flagsFirst(app.Flags, words)
-	if err == nil {
-		err = app.RunContext(ctx, append([]string{program}, ordered...))
-	}
-	code = report(program, err)
+	code = report(program, chosen.start(ctx, program, words))
 	if stop, interrupted := errors.AsType[interruption](context.Cause(ctx)); interrupted && !chosen.daemon {
 		return stop.exitCode()
 	}

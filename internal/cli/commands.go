@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,14 +55,36 @@ func chooseCommand(program string, argv []string) (command, []string) {
 	return callCommand(), argv
 }
 
+func (c command) start(ctx context.Context, program string, words []string) error {
+	flags := c.allFlags()
+	ordered, err := flagsFirst(flags, words)
+	if err != nil {
+		return err
+	}
+	app := c.app(program)
+	if given := ordered[:slices.Index(ordered, "--")]; slices.Contains(given, "--help=true") {
+		app.Flags, app.Description = flags, c.description()
+	} else {
+		app.Flags = inUse(flags, given)
+	}
+	return app.RunContext(ctx, append([]string{program}, ordered...))
+}
+
+// inUse leaves out the flags that are not given, which the library then reads as unset:
+// preparing them all takes a twentieth of a small run. A Saltfile can set --config-dir later.
+func inUse(flags []cli.Flag, given []string) []cli.Flag {
+	return slices.DeleteFunc(flags, func(flag cli.Flag) bool {
+		name := flag.Names()[0]
+		return name != "config-dir" && !slices.ContainsFunc(given, func(word string) bool { return strings.HasPrefix(word, "--"+name+"=") })
+	})
+}
+
 func (c command) app(program string) *cli.App {
 	name := strings.TrimSpace(program + " " + c.name)
 	return &cli.App{
 		Name:                      name,
 		Usage:                     c.summary,
 		UsageText:                 name + " [flags] " + c.arguments,
-		Description:               c.description(),
-		Flags:                     c.allFlags(),
 		HideHelpCommand:           true,
 		DisableSliceFlagSeparator: true,
 		OnUsageError:              func(_ *cli.Context, err error, _ bool) error { return usageError("%w", err) },

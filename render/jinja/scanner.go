@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"slices"
 	"strings"
 
 	"pinch/internal/diag"
@@ -52,7 +53,8 @@ type scanner struct {
 
 // scan appends a template's tokens.
 func scan(source *diag.Source, syntax Syntax, tokens []token) []token {
-	s := &scanner{Syntax: syntax, source: source, text: source.Text, tokens: tokens}
+	const bytesPerToken, mostForeseen = 6, 4096
+	s := &scanner{Syntax: syntax, source: source, text: source.Text, tokens: slices.Grow(tokens, min(len(source.Text)/bytesPerToken, mostForeseen))}
 	if !syntax.KeepTrailingNewline {
 		s.text = strings.TrimSuffix(s.text, "\n")
 	}

@@ -4,7 +4,9 @@ import (
 	"encoding/base64"
 	"slices"
 	"strings"
+	"sync"
 
+	"pinch/internal/slab"
 	"pinch/internal/value"
 )
 
@@ -54,12 +56,16 @@ type DumpOptions struct {
 
 // Dump returns v as a YAML document, byte for byte as PyYAML with libyaml writes it.
 func Dump(v value.Value, options DumpOptions) (string, error) {
-	r := representer{DumpOptions: options}
+	r := spareRepresenters.Get().(*representer)
+	defer r.release()
+	r.DumpOptions = options
 	root, err := r.represent(v, 0)
 	if err != nil {
 		return "", err
 	}
-	return newEmitter(options).document(root), nil
+	e := newEmitter(options)
+	e.out.Grow(r.textSize)
+	return e.document(root), nil
 }
 
 type nodeKind byte
@@ -87,6 +93,31 @@ type representer struct {
 
 	seen    map[value.Value]*node
 	anchors int32
+	// textSize is about what the nodes take when they are written.
+	textSize int
+
+	nodes    slab.Of[node]
+	pointers slab.Of[*node]
+	values   slab.Of[value.Value]
+}
+
+var spareRepresenters = sync.Pool{New: func() any { return &representer{seen: map[value.Value]*node{}} }}
+
+func (r *representer) release() {
+	clear(r.seen)
+	r.anchors, r.textSize = 0, 0
+	r.nodes.Reset()
+	r.pointers.Reset()
+	r.values.Reset()
+	spareRepresenters.Put(r)
+}
+
+func (r *representer) newNode(n node) *node {
+	const layout = 5
+	r.textSize += len(n.text) + layout
+	kept := &r.nodes.Take(1)[0]
+	*kept = n
+	return kept
 }
 
 func (r *representer) represent(v value.Value, depth int) (*node, error) {
@@ -96,12 +127,12 @@ func (r *representer) represent(v value.Value, depth int) (*node, error) {
 	var n *node
 	switch v.(type) {
 	case *value.List, *value.Dict, *value.Set:
-		n = &node{kind: sequenceNode}
+		n = r.newNode(node{kind: sequenceNode})
 		if earlier := r.remember(v, n); earlier != nil {
 			return earlier, nil
 		}
 	case value.Tuple:
-		n = &node{kind: sequenceNode}
+		n = r.newNode(node{kind: sequenceNode})
 	default:
 		return r.scalar(v), nil
 	}
@@ -110,7 +141,7 @@ func (r *representer) represent(v value.Value, depth int) (*node, error) {
 		items = r.entries(v, n)
 	}
 	n.flow = r.Flow != FlowNever
-	n.children = make([]*node, len(items))
+	n.children = r.pointers.Take(len(items))
 	for i, item := range items {
 		child, err := r.represent(item, depth+1)
 		if err != nil {
@@ -131,9 +162,6 @@ func (r *representer) remember(container value.Value, n *node) *node {
 	}
 	earlier := r.seen[container]
 	if earlier == nil {
-		if r.seen == nil {
-			r.seen = map[value.Value]*node{}
-		}
 		r.seen[container] = n
 	} else if earlier.anchor == 0 {
 		r.anchors++
@@ -149,13 +177,13 @@ func (r *representer) entries(v value.Value, n *node) (items []value.Value) {
 	if !isDict {
 		n.tag = "set"
 	}
-	keys := slices.AppendSeq(make([]value.Value, 0, dict.Len()), v.(value.Iterable).Iterate())
+	keys := slices.AppendSeq(r.values.Take(dict.Len())[:0], v.(value.Iterable).Iterate())
 	if len(keys) > 1 && !r.KeepOrder && (!isDict || !dict.Ordered || r.SortOrdered) {
-		if sorted := slices.Clone(keys); value.Sort(sorted) == nil {
+		if sorted := append(r.values.Take(len(keys))[:0], keys...); value.Sort(sorted) == nil {
 			keys = sorted
 		}
 	}
-	items = make([]value.Value, 0, 2*len(keys))
+	items = r.values.Take(2 * len(keys))[:0]
 	for _, key := range keys {
 		items = append(items, key, value.OrNone(dict.Lookup(key)))
 	}
@@ -163,7 +191,7 @@ func (r *representer) entries(v value.Value, n *node) (items []value.Value) {
 }
 
 func (r *representer) scalar(v value.Value) *node {
-	n := &node{style: r.Style, tag: tagOf(v)}
+	n := node{style: r.Style, tag: tagOf(v)}
 	var known bool
 	if n.text, known = ScalarText(v); !known {
 		n.text = "NULL" // That is how Salt writes an object that YAML lacks.
@@ -171,7 +199,7 @@ func (r *representer) scalar(v value.Value) *node {
 	if n.tag == "binary" {
 		n.style = '|'
 	}
-	return n
+	return r.newNode(n)
 }
 
 func tagOf(v value.Value) string {

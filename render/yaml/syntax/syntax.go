@@ -194,7 +194,7 @@ func (p *parser) skipSpace(inFlow bool) {
 }
 
 func (p *parser) newNode(kind Kind, offset int) *Node {
-	n := &p.nodes.take(1)[0]
+	n := &p.nodes.Take(1)[0]
 	n.Kind, n.Offset = kind, int32(offset)
 	return n
 }
@@ -208,7 +208,7 @@ func (p *parser) begin(kind Kind, offset int) (n *Node, mark int) {
 }
 
 func (p *parser) end(n *Node, mark int) *Node {
-	n.Content = p.pointers.take(len(p.open) - mark)
+	n.Content = p.pointers.Take(len(p.open) - mark)
 	copy(n.Content, p.open[mark:])
 	p.open = p.open[:mark]
 	p.depth--
