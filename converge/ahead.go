@@ -5,6 +5,7 @@ import (
 
 	"pinch/fileserver"
 	"pinch/internal/minion"
+	"pinch/internal/state"
 	"pinch/internal/value"
 	"pinch/render"
 )
@@ -46,6 +47,16 @@ func parseSourcesAhead(c *minion.Context, steps []*node) (stop func()) {
 		}
 	}
 	return c.Renderer.ParseAhead(c.Files, c.Opts, false, upcoming)
+}
+
+func readAhead(c *minion.Context, function *state.Function) {
+	if function == nil || function.ReadAhead == nil {
+		return
+	}
+	go func() {
+		defer func() { _ = recover() }() // The state meets the same bug, where it is reported.
+		function.ReadAhead(c.Host)
+	}()
 }
 
 // longestBacklog bounds the memory of the files that wait.

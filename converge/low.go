@@ -114,6 +114,7 @@ func (p *Plan) function(c *chunk) *state.Function {
 	if !known {
 		function, _ = p.states.Find(c.FullFunction())
 		p.functions[name] = function
+		readAhead(p.c, function)
 	}
 	return function
 }

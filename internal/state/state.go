@@ -51,6 +51,9 @@ type Function struct {
 	// up to its first Change, whose error it must return. If all do, the engine
 	// may try it ahead of its turn. It may be nil.
 	Passive func(argument string, v value.Value) bool
+	// ReadAhead runs on another core while a plan with the function is made. It
+	// only fills caches that are checked at each use. It may be nil.
+	ReadAhead func(*system.Host)
 }
 
 // Declare makes a state function. The engine keeps the arguments that all

@@ -16,7 +16,7 @@ import (
 // Functions returns the package states.
 func Functions() []*state.Function {
 	removed, purged := removal(false), removal(true)
-	return []*state.Function{
+	functions := []*state.Function{
 		aggregating(state.PassiveWith(state.DeclareWatched("pkg.installed", "Installs packages, from the repositories or from files.", installed, installed), "pkgs")),
 		aggregating(state.DeclareWatched("pkg.latest", "Keeps packages at the newest version on offer.", latest, latest)),
 		aggregating(state.DeclareWatched("pkg.removed", "Removes packages, and leaves their configuration.", removed, removed)),
@@ -29,6 +29,10 @@ func Functions() []*state.Function {
 		state.Declare("pkg.uptodate", "Upgrades every package.", uptodate),
 		state.Declare("pkg.group_installed", "Installs a dnf or yum package group.", groupInstalled),
 	}
+	for _, function := range functions {
+		function.ReadAhead = packages.ReadAhead
+	}
+	return functions
 }
 
 // common are the arguments of all package states.

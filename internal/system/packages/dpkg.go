@@ -25,6 +25,9 @@ func readDpkg(h *system.Host) (*dpkgStatus, error) {
 	return file.Get("/var/lib/dpkg/status", parseDpkg)
 }
 
+// ReadAhead loads dpkg's database, if there is one, and leaves a fault for the next reader to report.
+func ReadAhead(h *system.Host) { _, _ = readDpkg(h) }
+
 type dpkgEntry struct{ name, status, version, architecture, provides string }
 
 func parseDpkg(data []byte) *dpkgStatus {
