@@ -14,6 +14,7 @@ func verifyManaged(c *state.Context, a *managedArgs) (err error) {
 	if a.Name, err = absolute(c, a.Name); err != nil {
 		return err
 	}
+	accumulateAhead(c, a.Name)
 	text, hasText, err := a.text(c)
 	if url, isOne := a.Source.(value.String); isOne && !hasText && a.Replace {
 		spec := a.Spec(a.Name)
@@ -41,6 +42,15 @@ func verifyManaged(c *state.Context, a *managedArgs) (err error) {
 		}
 	}
 	return nil
+}
+
+// accumulateAhead gathers what a run would have for the file's template by its turn.
+func accumulateAhead(c *state.Context, file string) {
+	for _, other := range c.Chunks {
+		if other.Function == "accumulated" && other.Module == "file" && other.Args.Text("filename") == file {
+			accumulatorsOf(c).add(file, other.Name, value.Items(other.Args.Get("text")))
+		}
+	}
 }
 
 func verifyTexts[A interface{ verify(*state.Context) error }](c *state.Context, a A) error {
