@@ -47,8 +47,11 @@ func (f *File) Text(c *minion.Context) (string, error) {
 	return f.Content.ReadAll()
 }
 
+// ErrDownload is in the error of a download that did not arrive.
+var ErrDownload = errors.New("cannot download")
+
 func downloadFailure(spec Spec, err error) error {
-	return fmt.Errorf("cannot download %s: %w", web.Redact(spec.URL), err)
+	return fmt.Errorf("%w %s: %w", ErrDownload, web.Redact(spec.URL), err)
 }
 
 func isCarried(c *minion.Context, url string) bool { return c.Carried != nil && c.Carried(url) != nil }

@@ -35,12 +35,22 @@ func Unforeseen(err error) error {
 	return unforeseenError{err}
 }
 
+type remoteError struct{ error }
+
+func (e remoteError) Unwrap() error { return e.error }
+
+// Remote marks the failure of a server that Salt's dry run does not ask, so that one passes without a network.
+func Remote(err error) error { return remoteError{err} }
+
 // Excuse says why a real run may not meet an error of this dry run, or is "".
 func (f *Forecast) Excuse(err error) string {
 	_, missing := errors.AsType[*MissingError](err)
 	_, obstacle := errors.AsType[obstacleError](err)
 	_, unforeseen := errors.AsType[unforeseenError](err)
+	_, remote := errors.AsType[remoteError](err)
 	switch {
+	case remote && f != nil:
+		return "The real run may reach it"
 	case missing && f.Opaque():
 		return "An earlier state may provide it"
 	case obstacle && f.Opaque():

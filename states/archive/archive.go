@@ -3,6 +3,7 @@ package archive
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -112,7 +113,9 @@ func extracted(c *state.Context, a *extractedArgs) (result state.Result, err err
 
 func (j *job) getAndRun(spec source.Spec) (state.Result, error) {
 	from, err := source.Get(j.c.Context, spec)
-	if err != nil {
+	if errors.Is(err, source.ErrDownload) {
+		return state.Result{}, system.Remote(err)
+	} else if err != nil {
 		return state.Result{}, err
 	}
 	j.archive.Content, j.onDisk = from.Content, from.OnDisk()
