@@ -3,8 +3,10 @@ package nixcache
 import (
 	"errors"
 	"io/fs"
+	"net/http"
+	"net/url"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"pinch/internal/diag"
@@ -14,8 +16,8 @@ import (
 
 type login struct{ user, password string }
 
-// netrc has the login for each host, and under "" the default one.
-type netrc map[string]*login
+// netrc has the logins for each host, and under "" the default one.
+type netrc map[string][]*login
 
 func readNetrc(h *system.Host, path string) (netrc, error) {
 	if path == "" {
@@ -33,45 +35,59 @@ func readNetrc(h *system.Host, path string) (netrc, error) {
 	return parseNetrc(string(data)), nil
 }
 
+// parseNetrc reads as curl does, which Nix uses.
 func parseNetrc(text string) netrc {
-	text = regexp.MustCompile(`(?m)^\s*#.*`).ReplaceAllString(text, "")
-	words := regexp.MustCompile(`"(\\.|[^"\\])*"|\S+`).FindAllString(text, -1)
-	next := func() (word string) {
-		if len(words) > 0 {
-			word, words = words[0], words[1:]
-		}
-		if plain, err := strconv.Unquote(word); err == nil && word[0] == '"' {
-			return plain
-		}
-		return word
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	first, escape := regexp.MustCompile(`^\s*(?:"((?:\\.|[^"\\])*)"|(\S*))`), regexp.MustCompile(`\\.`)
+	next := func() string {
+		word := first.FindStringSubmatch(text)
+		text = text[len(word[0]):]
+		return word[2] + escape.ReplaceAllStringFunc(word[1], func(pair string) string {
+			return strings.NewReplacer("n", "\n", "r", "\r", "t", "\t").Replace(pair[1:])
+		})
 	}
 	logins, current := netrc{}, &login{}
 	start := func(host string) {
-		if current = (&login{}); logins[host] == nil {
-			logins[host] = current
-		}
+		current = &login{}
+		logins[host] = append(logins[host], current)
 	}
-	for len(words) > 0 {
-		switch next() {
-		case "machine":
+	for text != "" {
+		switch word := strings.ToLower(next()); {
+		case strings.HasPrefix(word, "#"):
+			_, text, _ = strings.Cut(text, "\n")
+		case word == "macdef":
+			_, text, _ = strings.Cut(text, "\n\n")
+		case word == "machine":
 			start(strings.ToLower(next()))
-		case "default":
+		case word == "default":
 			start("")
-		case "login":
+		case word == "login":
 			current.user = next()
-		case "password":
+		case word == "password":
 			current.password = next()
 		}
 	}
 	return logins
 }
 
-// of returns "USER:PASSWORD", or "".
-func (n netrc) of(host string) string {
-	for _, name := range []string{strings.ToLower(host), ""} {
-		if found := n[name]; found != nil {
-			return found.user + ":" + found.password
+// addTo gives an address with no password the first login that fits its host, and its user if it has one.
+func (n netrc) addTo(address url.URL) *url.URL {
+	if _, complete := address.User.Password(); complete {
+		return &address
+	}
+	for _, found := range slices.Concat(n[strings.ToLower(address.Hostname())], n[""]) {
+		if user := address.User.Username(); user == "" || user == found.user {
+			address.User = url.UserPassword(found.user, found.password)
+			break
 		}
 	}
-	return ""
+	return &address
+}
+
+// signIn gives a redirect the login of its own host, but not the default one, nor one that would cross the network in the clear.
+func (n netrc) signIn(next *http.Request) {
+	downgraded := next.URL.Scheme != "https" && next.Response.Request.URL.Scheme == "https"
+	if found := n[strings.ToLower(next.URL.Hostname())]; found != nil && !downgraded && next.Header.Get("Authorization") == "" {
+		next.SetBasicAuth(found[0].user, found[0].password)
+	}
 }

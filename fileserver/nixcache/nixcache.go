@@ -79,7 +79,7 @@ func (c *Caches) greet(ctx context.Context, one *cache, address string) (err err
 	}
 	parameters := one.address.Query()
 	one.address.RawQuery = ""
-	one.trusted = one.trusted || parameters.Get("trusted") == "true" || parameters.Get("trusted") == "1"
+	one.trusted = one.trusted || nixconf.IsTrue(parameters.Get("trusted"))
 	text, err := c.Text(ctx, one.address.JoinPath("nix-cache-info"))
 	if err != nil {
 		return fmt.Errorf("cannot read its nix-cache-info: %w", err)
@@ -109,7 +109,7 @@ type Offer struct {
 // Find returns the best cache's offer. Its error tells what each cache said.
 func (c *Caches) Find(ctx context.Context, path string) (*Offer, error) {
 	if len(c.caches) == 0 {
-		return nil, errors.New("  there are no substituters")
+		return nil, errors.New("  there are no substituters, or the setting 'substitute' is off")
 	}
 	var faults []error
 	for rank, one := range c.caches {

@@ -2,7 +2,6 @@ package nixcache
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -32,7 +31,10 @@ func NewTransfers(h *system.Host, opts *value.Dict, settings nixconf.Settings) (
 	if err != nil {
 		return nil, err
 	}
-	client, err := web.NewClient(opts, web.Request{CABundle: settings["ssl-cert-file"]}, connections(settings))
+	client, err := web.NewClient(opts, web.Request{CABundle: settings["ssl-cert-file"], Redirected: logins.signIn}, connections(settings))
+	if err != nil && settings["ssl-cert-file"] != "" {
+		err = fmt.Errorf("in ssl-cert-file: %w", err)
+	}
 	return &Transfers{client, logins, settings.Int("download-attempts")}, err
 }
 
@@ -88,11 +90,7 @@ func (t *Transfers) read(ctx context.Context, address *url.URL, use func(body io
 }
 
 func (t *Transfers) request(ctx context.Context, address *url.URL, use func(io.Reader, string) error) (passing bool, err error) {
-	request := web.Request{URL: address.String()}
-	if login := t.logins.of(address.Hostname()); login != "" && address.User == nil {
-		request.Header = http.Header{"Authorization": {"Basic " + base64.StdEncoding.EncodeToString([]byte(login))}}
-	}
-	response, err := t.client.Do(ctx, request)
+	response, err := t.client.Do(ctx, web.Request{URL: t.logins.addTo(*address).String()})
 	if err != nil {
 		_, broken := errors.AsType[net.Error](err)
 		proxy, said := errors.AsType[*web.StatusError](err)

@@ -36,6 +36,8 @@ type Request struct {
 	Proxy string
 	// Timeout bounds the whole exchange. It is http_request_timeout unless set.
 	Timeout time.Duration
+	// Redirected, if set, may change each request that a redirect leads to.
+	Redirected func(*http.Request)
 }
 
 const (
@@ -87,7 +89,13 @@ func NewClient(opts *value.Dict, r Request, idle int) (*Client, error) {
 	connect := seconds(opts, "http_connect_timeout", defaultConnectTimeout)
 	return &Client{&http.Client{
 		Timeout:       cmp.Or(r.Timeout, seconds(opts, "http_request_timeout", defaultRequestTimeout)),
-		CheckRedirect: followRedirect,
+		CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			err := followRedirect(next, via)
+			if r.Redirected != nil {
+				r.Redirected(next)
+			}
+			return err
+		},
 		Transport: &http.Transport{
 			Proxy:                  proxy(opts, r.Proxy),
 			OnProxyConnectResponse: checkTunnel,

@@ -12,8 +12,8 @@ import (
 	"pinch/render/nixsls"
 )
 
-// With calls use with the configured store. settings, which may be nil, lie
-// over nix.conf and under nix_settings.
+// With calls use with the configured store. settings, unless nil, stand in
+// for nix.conf, under nix_settings.
 func With[R any](c *minion.Context, settings *value.Dict, use func(*nixstore.Store) (R, error)) (result R, err error) {
 	options, err := nixsls.ParseOptions(c.Opts.Get("havsorm"))
 	if err != nil {

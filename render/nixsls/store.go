@@ -33,7 +33,7 @@ func openStore(r *Request) (store.Store, disk, error) {
 	if err != nil || options.EvalStore == dummyStore {
 		return store.Dummy{}, disk{}, err
 	}
-	local, err := nixstore.Open(r.Host, options.EvalStore, r.Opts, options.NixSettings)
+	local, err := nixstore.Open(r.Host, options.EvalStore, r.Opts, nil, options.NixSettings)
 	if err != nil {
 		return nil, disk{}, err
 	}

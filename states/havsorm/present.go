@@ -47,6 +47,9 @@ func storePresent(c *state.Context, a *presentArgs) (state.Result, error) {
 }
 
 func (j *job) installNix(a *presentArgs, conf string) error {
+	if err := j.store.CheckForNix(); err != nil {
+		return err
+	}
 	p, err := j.store.Profile(j.c.Host, nixstore.StateDir+"/profiles/default")
 	if err != nil {
 		return err

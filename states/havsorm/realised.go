@@ -55,6 +55,9 @@ func (j *job) linkUnit(name, path string) error {
 	if err == nil {
 		err = j.substitute(store.Holder(path))
 	}
+	if err == nil {
+		err = u.Check(j.c.Host)
+	}
 	if err != nil || u.Done(j.c.Host) {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,9 +24,10 @@ type Settings map[string]string
 // Dir returns the folder of nix.conf.
 func Dir() string { return cmp.Or(os.Getenv("NIX_CONF_DIR"), "/etc/nix") }
 
-// Load returns Nix's defaults, under nix.conf, $NIX_CONFIG and then each of more.
-func Load(h *system.Host, more ...*value.Dict) (Settings, error) {
-	s := Settings{
+// Load returns Nix's defaults, under nix.conf, $NIX_CONFIG and then overrides.
+// If conf is not nil, it stands in for the file.
+func Load(h *system.Host, conf, overrides *value.Dict) (s Settings, err error) {
+	s = Settings{
 		"substituters":          "https://cache.nixos.org/",
 		"trusted-public-keys":   "cache.nixos.org-1:6NCHdD59X431o0gWypbMrAURkbJ16ZPMQFGspcDShjY=",
 		"netrc-file":            filepath.Join(Dir(), "netrc"),
@@ -40,19 +42,27 @@ func Load(h *system.Host, more ...*value.Dict) (Settings, error) {
 		"http-connections":      "25",
 		"max-substitution-jobs": "16",
 	}
-	err := s.include(h, filepath.Join(Dir(), "nix.conf"), true, 0)
+	if s.add(conf); conf == nil {
+		err = s.include(h, filepath.Join(Dir(), "nix.conf"), true, 0)
+	}
 	if err == nil {
 		err = s.parse(h, "NIX_CONFIG", os.Getenv("NIX_CONFIG"), 0)
 	}
-	for _, given := range more {
-		for name, v := range given.All() {
-			s.set(value.Str(name), spell(v))
-		}
-	}
-	if err == nil {
+	if s.add(overrides); err == nil {
 		err = s.check()
 	}
 	return s, err
+}
+
+// add takes "extra-NAME" after NAME, since the keys of a Nix set come sorted.
+func (s Settings) add(given *value.Dict) {
+	for _, extras := range []bool{false, true} {
+		for key, v := range given.All() {
+			if name := value.Str(key); strings.HasPrefix(name, "extra-") == extras {
+				s.set(name, spell(v))
+			}
+		}
+	}
 }
 
 const deepestInclude = 16
@@ -103,6 +113,12 @@ func (s Settings) set(name, text string) {
 		name = "substituters"
 	case "binary-cache-public-keys":
 		name = "trusted-public-keys"
+	case "build-use-substitutes":
+		name = "substitute"
+	case "binary-caches-parallel-connections":
+		name = "http-connections"
+	case "substitution-max-jobs":
+		name = "max-substitution-jobs"
 	case "gc-keep-outputs", "gc-keep-derivations":
 		name = strings.TrimPrefix(name, "gc-")
 	}
@@ -120,8 +136,8 @@ func (s Settings) check() error {
 			return fmt.Errorf("the Nix setting %s must be true or false, not %q", name, text)
 		}
 	}
-	for _, name := range []string{"download-attempts", "http-connections", "max-substitution-jobs"} {
-		if _, err := strconv.ParseUint(s[name], 10, 31); err != nil {
+	for _, name := range []string{"download-attempts", "http-connections", "max-substitution-jobs", "gc-reserved-space"} {
+		if s.Int(name) < 0 {
 			return fmt.Errorf("the Nix setting %s must be a number, not %q", name, s[name])
 		}
 	}
@@ -129,14 +145,24 @@ func (s Settings) check() error {
 }
 
 // Bool returns a setting that is true or false.
-func (s Settings) Bool(name string) bool {
-	return slices.Contains([]string{"true", "yes", "1"}, s[name])
-}
+func (s Settings) Bool(name string) bool { return IsTrue(s[name]) }
 
-// Int returns a setting that is a number.
+// IsTrue reports whether text is one of Nix's words for it.
+func IsTrue(text string) bool { return slices.Contains([]string{"true", "yes", "1"}, text) }
+
+// Int returns a setting that is a number, which may end in K, M, G or T, or else -1.
 func (s Settings) Int(name string) int {
-	n, _ := strconv.Atoi(s[name])
-	return n
+	digits, shift := s[name], 0
+	for i, unit := range []string{"K", "M", "G", "T"} {
+		if number, ok := strings.CutSuffix(strings.ToUpper(s[name]), unit); ok {
+			digits, shift = number, 10*(i+1)
+		}
+	}
+	n, err := strconv.Atoi(digits)
+	if err != nil || n < 0 || n > math.MaxInt>>shift {
+		return -1
+	}
+	return n << shift
 }
 
 // List returns the words of a setting, each once.

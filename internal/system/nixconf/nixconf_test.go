@@ -11,7 +11,7 @@ import (
 	"pinch/internal/value"
 )
 
-func load(t *testing.T, text string, more ...*value.Dict) (Settings, error) {
+func load(t *testing.T, text string, conf, overrides *value.Dict) (Settings, error) {
 	dir := t.TempDir()
 	t.Setenv("NIX_CONF_DIR", dir)
 	t.Setenv("NIX_CONFIG", "extra-substituters = environment")
@@ -20,13 +20,28 @@ func load(t *testing.T, text string, more ...*value.Dict) (Settings, error) {
 			t.Fatal(err)
 		}
 	}
-	return Load(system.NewHost(t.Context(), &diag.Log{}), more...)
+	return Load(system.NewHost(t.Context(), &diag.Log{}), conf, overrides)
 }
 
 func TestLayers(t *testing.T) {
 	text := "\ufeffbinary-caches = a?x=1 b # caf\u00e9\r\n\r\ninclude more.conf\r\n!include absent.conf\r\nrequire-sigs = no"
-	s, err := load(t, text, value.NewDict().Set("extra-substituters", value.StringList("b", "given")))
+	s, err := load(t, text, nil, value.NewDict().Set("extra-substituters", value.StringList("b", "given")))
 	if got := strings.Join(s.List("substituters"), " "); err != nil || got != "a?x=1 b included environment given" || s.Bool("require-sigs") {
+		t.Errorf("got %v and %v", s, err)
+	}
+}
+
+func TestGivenSettingsReplaceTheFileInAnyOrder(t *testing.T) {
+	conf := value.NewDict().Set("extra-substituters", value.String("b")).Set("substituters", value.String("a"))
+	s, err := load(t, "require-sigs = false\ninclude absent.conf", conf, nil)
+	if got := strings.Join(s.List("substituters"), " "); err != nil || got != "a b environment" || !s.Bool("require-sigs") {
+		t.Errorf("got %v and %v", s, err)
+	}
+}
+
+func TestUnitsAndOldNames(t *testing.T) {
+	s, err := load(t, "gc-reserved-space = 16M\nhttp-connections = 1k\nbuild-use-substitutes = false", nil, nil)
+	if err != nil || s.Int("gc-reserved-space") != 16<<20 || s.Int("http-connections") != 1024 || s.Bool("substitute") {
 		t.Errorf("got %v and %v", s, err)
 	}
 }
@@ -38,8 +53,9 @@ func TestFaults(t *testing.T) {
 		"include nix.conf":       "includes itself",
 		"require-sigs = ture":    "must be true or false",
 		"download-attempts = -1": "must be a number",
+		"gc-reserved-space = 1X": "must be a number",
 	} {
-		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := load(t, text, nil, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", text, err)
 		}
 	}

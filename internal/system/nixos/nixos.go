@@ -84,13 +84,17 @@ func To(h *system.Host, s *nixstore.Store, path string, action Action) (*Activat
 	return a, nil
 }
 
-// Back plans the activation of the generation before the current one.
+// Back plans the activation of the generation before the current one. After a
+// failed "test", which made no generation, it is the current one.
 func Back(h *system.Host, s *nixstore.Store, action Action) (*Activation, error) {
 	a, err := begin(h, s, action)
 	if err != nil {
 		return nil, err
 	}
-	previous, err := a.profile.Previous()
+	previous := a.profile.Current
+	if failed, _ := files.Readlink(h, unfinishedLink); failed == "" || failed == previous.Path || previous.Path == "" {
+		previous, err = a.profile.Previous()
+	}
 	if a.New, a.rollback = previous.Path, true; action != Test {
 		a.Generation = previous.Number
 	}

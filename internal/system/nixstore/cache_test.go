@@ -114,7 +114,7 @@ func newSite(t *testing.T, substituters ...string) *site {
 }
 
 func (s *site) open() *Store {
-	opened, err := Open(s.host, s.root, value.NewDict(), s.settings)
+	opened, err := Open(s.host, s.root, value.NewDict(), nil, s.settings)
 	must(s.t, err)
 	return opened
 }

@@ -44,10 +44,10 @@ type Store struct {
 }
 
 // Open returns the store at an address, which need not exist yet. opts is the
-// configuration, for its proxy, and each of settings overrides nix.conf.
-func Open(h *system.Host, address string, opts *value.Dict, settings ...*value.Dict) (s *Store, err error) {
+// configuration, for its proxy, and conf and overrides are those of nixconf.Load.
+func Open(h *system.Host, address string, opts, conf, overrides *value.Dict) (s *Store, err error) {
 	s = &Store{opts: opts}
-	if s.Settings, err = nixconf.Load(h, settings...); err != nil {
+	if s.Settings, err = nixconf.Load(h, conf, overrides); err != nil {
 		return nil, err
 	}
 	if address == "auto" {
@@ -62,7 +62,7 @@ func rootOf(address string) (string, error) {
 	parameters, err := url.ParseQuery(query)
 	root := strings.TrimPrefix(place, "local://")
 	switch root {
-	case "", "auto", "local", "daemon": // The daemon serves the same store, under the same locks.
+	case "", "auto", "local", "daemon", "unix://", "unix://" + StateDir + "/daemon-socket/socket": // The daemon serves the same store, under the same locks.
 		root = cmp.Or(parameters.Get("root"), "/")
 		parameters.Del("root")
 	}
@@ -91,6 +91,20 @@ func (s *Store) Close() (err error) {
 
 // Real returns where a path of the store's own host is on this one.
 func (s *Store) Real(path string) string { return filepath.Join(s.Root, path) }
+
+// resolved returns a path without symlinks, as far as it exists.
+func resolved(path string) string {
+	plain, _ := securejoin.SecureJoin("/", path)
+	return cmp.Or(plain, path)
+}
+
+// CheckForNix returns an error if Nix itself would not open the store.
+func (s *Store) CheckForNix() error {
+	if dir := s.Real(store.Dir); resolved(dir) != filepath.Join(resolved(s.Root), store.Dir) && !s.Settings.Bool("allow-symlinked-store") {
+		return fmt.Errorf("%s leads through a symlink, which Nix refuses; use a bind mount, or set allow-symlinked-store", dir)
+	}
+	return nil
+}
 
 func (s *Store) state(names ...string) string {
 	return filepath.Join(s.Root, StateDir, filepath.Join(names...))

@@ -32,7 +32,8 @@ func setLink(w system.Writer, target, link string) error {
 
 // pointer returns the link through which a collector finds a root, or "" if it looks there anyway.
 func (s *Store) pointer(link string) string {
-	if files.Within(s.state("gcroots"), link) || files.Within(s.state("profiles"), link) {
+	// A collector does not enter a symlink to a folder.
+	if folder := resolved(filepath.Dir(link)); files.Within(resolved(s.state("gcroots")), folder) || files.Within(resolved(s.state("profiles")), folder) {
 		return ""
 	}
 	hash, _ := store.HashOf("sha1", func(w io.Writer) error { // It fails only for an unknown algorithm.
@@ -96,7 +97,7 @@ func (s *Store) findRoots(h *system.Host) (*roots, error) {
 			return nil, err
 		}
 	}
-	return r, r.addInUse()
+	return r, r.addInUse(resolved(store.Dir))
 }
 
 func (r *roots) add(path string) {
@@ -203,25 +204,27 @@ func (r *roots) addLink(h *system.Host, s *Store, link string) error {
 }
 
 // addInUse adds what processes run, map, have open or have in their environment.
-func (r *roots) addInUse() error {
+// The kernel names a file by realDir, which differs from the store's if /nix is a symlink.
+func (r *roots) addInUse(realDir string) error {
 	processes, _ := filepath.Glob("/proc/[0-9]*")
 	if len(processes) == 0 {
 		return errors.New("/proc is not mounted, so the store paths in use are unknown")
 	}
+	add := func(path string) { r.add(strings.Replace(path, realDir, store.Dir, 1)) }
 	texts := []string{"/proc/sys/kernel/modprobe", "/proc/sys/kernel/fbsplash", "/proc/sys/kernel/poweroff_cmd"}
 	for _, process := range processes {
 		texts = append(texts, process+"/maps", process+"/environ")
 		links, _ := filepath.Glob(process + "/fd/*")
 		for _, link := range append(links, process+"/exe", process+"/cwd") {
 			target, _ := os.Readlink(link) // The process may have ended, or be another user's.
-			r.add(strings.TrimSuffix(target, " (deleted)"))
+			add(strings.TrimSuffix(target, " (deleted)"))
 		}
 	}
-	mention := regexp.MustCompile(store.Dir + `/[0-9a-z]{32}-[0-9a-zA-Z+._?=-]+`)
+	mention := regexp.MustCompile(`(` + store.Dir + `|` + regexp.QuoteMeta(realDir) + `)/[0-9a-z]{32}-[0-9a-zA-Z+._?=-]+`)
 	for _, file := range texts {
 		text, _ := os.ReadFile(file)
 		for _, path := range mention.FindAll(text, -1) {
-			r.add(string(path))
+			add(string(path))
 		}
 	}
 	return nil

@@ -59,6 +59,14 @@ func (s *Store) Unit(h *system.Host, name, path string) (*Unit, error) {
 	return u, nil
 }
 
+// Check returns an error unless the unit is a file, or a dry run has yet to substitute it.
+func (u *Unit) Check(h *system.Host) error {
+	if files.Exists(h, u.s.Real(store.Holder(u.New))) && !u.s.HasFile(h, u.New) {
+		return fmt.Errorf("%s is not a file", u.New)
+	}
+	return nil
+}
+
 // Done reports whether there is nothing to change.
 func (u *Unit) Done(h *system.Host) bool {
 	return u.Old == u.New && linkTarget(h, u.root) == store.Holder(u.New) && !files.IsLink(h, u.pending)
@@ -97,9 +105,6 @@ func (u *Unit) isAnotherUnit(h *system.Host, link string) bool {
 // Apply implements system.Plan.
 func (u *Unit) Apply(w system.Writer) error {
 	holder := store.Holder(u.New)
-	if !u.s.HasFile(w.Host(), u.New) {
-		return fmt.Errorf("%s is not a file", u.New)
-	}
 	if old := store.Holder(u.Old); old != "" && old == linkTarget(w.Host(), u.pending) { // The link must never be without its root.
 		if err := files.Rename(w, u.pending, u.root); err != nil {
 			return err

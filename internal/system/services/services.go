@@ -3,12 +3,16 @@
 package services
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"pinch/internal/system"
+	"pinch/internal/system/files"
 	"pinch/internal/system/process"
+	"pinch/nix/store"
 )
 
 // Status is the state of a service.
@@ -136,7 +140,21 @@ func (s *Service) Control(w system.Writer, action Action) error { return s.init.
 
 // SetEnabled sets whether the service starts at boot.
 func (s *Service) SetEnabled(w system.Writer, enabled bool) error {
-	return s.init.setEnabled(w, s.Name, enabled)
+	unit := unitName(s.Name)
+	if !isImage(s.root) {
+		unit = realUnit(unit)
+	}
+	link := filepath.Join(s.root, "/etc/systemd/system", unit)
+	target, _ := files.Readlink(w.Host(), link)
+	err := s.init.setEnabled(w, s.Name, enabled)
+	// "systemctl disable" also unlinks a linked unit, and one from the Nix store has no other place.
+	if store.Holder(target) == "" || files.IsLink(w.Host(), link) {
+		return err
+	}
+	if err = errors.Join(err, files.Symlink(w, target, link, files.Attrs{})); err != nil || s.init != (systemd{}) {
+		return err
+	}
+	return ReloadUnits(w)
 }
 
 // All returns the names of all services, sorted. root is as for OpenIn.
