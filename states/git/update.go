@@ -40,9 +40,9 @@ type update struct {
 	goal
 	local checkout
 	// base is where the branch that is to move stands, or "" for a new one.
-	base                      string
-	newTags, staleTags        []string
-	fetches, switches, resets bool
+	base                              string
+	newTags, staleTags                []string
+	fetches, switches, tracks, resets bool
 }
 
 func (g goal) plan(h *system.Host) (u update, err error) {
@@ -57,7 +57,10 @@ func (g goal) plan(h *system.Host) (u update, err error) {
 	if g.SyncTags {
 		u.staleTags = refs.Lacking(g.refs, "refs/tags/")
 	}
-	u.base, u.switches = u.local.head, g.UpdateHead && g.Branch != "" && g.Branch != u.local.branch
+	// As in Salt, uncommitted work at the right commit stays on its branch.
+	spared := u.local.dirty && g.reached(u.local.head) && g.ForceReset != value.Value(value.True)
+	u.base, u.switches = u.local.head, g.UpdateHead && g.Branch != "" && g.Branch != u.local.branch && !spared
+	u.tracks = g.UpdateHead && !spared
 	if u.switches {
 		u.base = refs.IDs["refs/heads/"+g.Branch]
 	}
@@ -81,6 +84,9 @@ func (u update) forced(h *system.Host) bool {
 // cleans reports whether changes to tracked files have to go.
 func (u update) cleans() bool { return u.resets || u.local.dirty && u.moves() && u.base != "" }
 
+// discards is cleans, or a forced checkout that does the same.
+func (u update) discards() bool { return u.cleans() || u.local.dirty && u.switches && u.ForceCheckout }
+
 func (u update) refusal(h *system.Host) error {
 	if !u.forced(h) && !u.cleans() || value.Truth(u.ForceReset) {
 		return nil
@@ -100,8 +106,8 @@ func (u update) forecast(h *system.Host) (actions []string, changes *value.Dict)
 	would(u.fetches, "Remote '%s' would be fetched", u.Remote)
 	would(u.switches, "Branch '%s' would be checked out", u.Branch)
 	would(u.moves(), "Repository would be updated from %s to %s", git.Short(u.local.head), git.Short(u.wanted.Commit))
-	would(u.cleans(), "Uncommitted changes would be discarded")
-	would(u.UpdateHead && !u.switches && u.local.branch != "" && u.local.head != "" && u.local.upstream != u.upstream(), "Tracking branch would be changed")
+	would(u.discards(), "Uncommitted changes would be discarded")
+	would(u.tracks && !u.switches && u.local.branch != "" && u.local.head != "" && u.local.upstream != u.upstream(), "Tracking branch would be changed")
 	if u.UpdateHead && !u.reached(u.local.head) {
 		changes.Set("revision", moved(u.local.head, u.wanted.Commit))
 	}
@@ -129,7 +135,7 @@ func (g goal) update(c *state.Context) (state.Result, error) {
 	}
 	return perform(c, g.repo, state.Result{Comment: sentences(actions), Changes: changes}, func(j *job) {
 		u.download(j)
-		if j.err = cmp.Or(j.err, u.refusal(j.w.Host())); j.err == nil && u.UpdateHead {
+		if j.err = cmp.Or(j.err, u.refusal(j.w.Host())); j.err == nil && u.tracks {
 			u.move(j)
 		}
 		if head := g.repo.Commit(j.w.Host(), "HEAD"); head != u.local.head {
@@ -163,7 +169,8 @@ func (u update) download(j *job) {
 }
 
 func (u update) move(j *job) {
-	forced := u.forced(j.w.Host())
+	// Salt's real run calls a discard forced too, if it has the commit already.
+	forced := u.forced(j.w.Host()) || u.cleans() && !u.fetches
 	checkout := slices.Clip(append([]string{"checkout"}, program.When(u.ForceCheckout, "--force")...))
 	if u.switches && u.base == "" {
 		j.run(append(checkout, "-b", u.Branch, cmp.Or(u.upstream(), u.wanted.Commit), "--")...)
@@ -172,7 +179,7 @@ func (u update) move(j *job) {
 		j.run(append(checkout, u.Branch, "--")...)
 		j.did("'%s' was checked out", u.Branch)
 	}
-	if u.cleans() {
+	if u.discards() {
 		j.run("reset", "--hard", "HEAD", "--")
 		j.did("Uncommitted changes were discarded")
 	}
