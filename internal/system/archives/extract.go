@@ -72,7 +72,7 @@ func (e *Extraction) Run(w system.Writer) (err error) {
 // keeps reports whether the options spare a folder that is there already.
 func (e *Extraction) keeps(h *system.Host, folder string) bool {
 	present, _ := files.Lstat(h, folder)
-	return e.KeepFolders && present.Is(files.Folder) || e.KeepFolderLinks && present.Is(files.Link)
+	return (e.KeepFolders || e.KeepOld) && present.Is(files.Folder) || e.KeepFolderLinks && present.Is(files.Link)
 }
 
 // reopen makes a folder writable that an earlier extraction closed.
@@ -109,7 +109,7 @@ func (e *Extraction) confine(w system.Writer, name string) error {
 func (e *Extraction) place(w system.Writer, m *Member, open func() (io.ReadCloser, error)) error {
 	h, target := w.Host(), e.at(m.Path)
 	present, err := files.Lstat(h, target)
-	if err != nil || present != nil && e.KeepOld {
+	if err != nil || present != nil && (e.KeepOld || e.KeepNewer && !present.Modified.Before(m.Modified)) {
 		return err
 	}
 	if m.Kind == files.Link || present.Is(files.Link) {

@@ -21,6 +21,8 @@ type Options struct {
 	Only, Exclude, Skip []string
 	// KeepOld leaves existing files as they are.
 	KeepOld bool
+	// KeepNewer does so for those that are no older than the archive's.
+	KeepNewer bool
 	// KeepFolders leaves the owner, mode and time of existing folders as they are.
 	KeepFolders bool
 	// KeepFolderLinks takes a symlink to a folder for that folder.
@@ -125,6 +127,8 @@ func (o *Options) setFlag(name string) error {
 		o.NoTimes = true
 	case "-k", "--keep-old-files", "--skip-old-files":
 		o.KeepOld = true
+	case "--keep-newer-files":
+		o.KeepNewer = true
 	case "--no-overwrite-dir":
 		o.KeepFolders = true
 	case "--keep-directory-symlink":
