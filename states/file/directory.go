@@ -66,6 +66,9 @@ func (a *directoryArgs) ensure(c *state.Context, want owner.Owner) (state.Result
 		return a.displace(c, want, target)
 	case a.FollowSymlinks:
 		itself = target
+	case (a.Recurse.on || a.Clean) && files.WouldSeemPlanted(c.Host, a.Name, want.Attrs):
+		itself = new(*itself) // The link passes for the user's, and so keeps its owner.
+		itself.UID = *want.UID
 	}
 	return a.update(c, want, itself)
 }

@@ -126,8 +126,11 @@ func (r *copier) makeRoot(p *plan) error {
 }
 
 func (r *copier) folder(path string) (state.Result, error) {
-	return (&directoryArgs{Name: path, Makedirs: true, AllowSymlink: true, Force: r.Clean && !files.IsDir(r.c.Host, path)}).
-		ensure(r.c, r.owner.Moded(r.DirMode))
+	want, isFolder := r.owner.Moded(r.DirMode), files.IsDir(r.c.Host, path)
+	if isFolder && files.WouldSeemPlanted(r.c.Host, path, want.Attrs) {
+		want.User, want.UID = nil, nil
+	}
+	return (&directoryArgs{Name: path, Makedirs: true, AllowSymlink: true, Force: r.Clean && !isFolder}).ensure(r.c, want)
 }
 
 func (r *copier) ownerOf(from *source.File) owner.Owner {

@@ -62,6 +62,15 @@ func checkSymlink(link, target *place) error {
 	return nil
 }
 
+// WouldSeemPlanted reports whether a symlink could no longer be followed if attrs were set on it.
+func WouldSeemPlanted(h *system.Host, link string, attrs Attrs) bool {
+	if attrs.UID == nil || trusted(*attrs.UID) || !IsLink(h, link) {
+		return false
+	}
+	target, _ := Stat(h, link)
+	return target != nil && target.UID != *attrs.UID
+}
+
 // checkHardLink refuses a second name of someone else's file in a user's folder.
 func (p *place) checkHardLink() error {
 	if p.info == nil || p.info.Kind == Folder || p.info.Links < 2 {
