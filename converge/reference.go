@@ -36,6 +36,9 @@ func parseReference(entry value.Value) (reference, error) {
 	if !isText && !value.IsNone(target) {
 		return reference{}, fmt.Errorf("the name after '%s:' is read as %s; put quotes round it", kind, target.TypeName())
 	}
+	if kind == "sls" { // Salt calls "app" by the name "app." where it is included as ".".
+		return reference{kind, strings.TrimSuffix(string(name), ".")}, nil
+	}
 	return reference{kind, string(name)}, nil
 }
 

@@ -42,6 +42,7 @@ func Load(h *system.Host, c *config.Config, addOwn func(core *value.Dict)) (*val
 	addRelease(g, read)
 	addNetwork(g, h, c)
 	addHardware(g)
+	addVolumes(g, h)
 	addInit(g, h)
 	addProcess(g, h, c)
 	addVersions(g)

@@ -6,12 +6,13 @@ import (
 
 	"pinch/internal/source"
 	"pinch/internal/state"
+	"pinch/internal/system/files/owner"
 	"pinch/internal/value"
 )
 
 // verifyManaged renders the content, if that needs nothing but the tree and the pillar.
 func verifyManaged(c *state.Context, a *managedArgs) (err error) {
-	if a.Name, err = absolute(c, a.Name); err != nil {
+	if a.Name, err = absolute(c, withAnyHome(c, a.Name)); err != nil {
 		return err
 	}
 	accumulateAhead(c, a.Name)
@@ -44,6 +45,14 @@ func verifyManaged(c *state.Context, a *managedArgs) (err error) {
 	return nil
 }
 
+// withAnyHome makes "~user/" absolute for a user whom the host lacks, since the run may create it.
+func withAnyHome(c *state.Context, name string) string {
+	if rest, unknown := strings.CutPrefix(owner.ExpandHome(c.Host, name), "~"); unknown {
+		return "/home/" + rest
+	}
+	return name
+}
+
 // accumulateAhead gathers what a run would have for the file's template by its turn.
 func accumulateAhead(c *state.Context, file string) {
 	for _, other := range c.Chunks {
@@ -68,6 +77,7 @@ func (a *textSourceArgs) verify(c *state.Context) (faults error) {
 }
 
 func verifyRecurse(c *state.Context, a *recurseArgs) error {
+	a.Name = withAnyHome(c, a.Name)
 	p, err := a.plan(c)
 	if err != nil || a.Template == "" {
 		return err
