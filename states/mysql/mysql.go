@@ -71,7 +71,7 @@ func (a *userArgs) describe() (present, added string) {
 }
 
 func userPresent(c *state.Context, a *userArgs) (state.Result, error) {
-	c.Secrets.Add(a.Secret)
+	c.Secrets.Add(string(a.Secret))
 	if err := a.Check(); err != nil {
 		return state.Result{}, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"pinch/internal/call"
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/system/postgres"
@@ -29,21 +30,21 @@ func (k roleKind) functions() []*state.Function {
 type roleArgs struct {
 	nameArgs
 	postgres.Rights
-	RolePassword    string `arg:"password=None" doc:"Its password, or the hash of it."`
-	DefaultPassword string `arg:"default_password=None" doc:"A password that only a new role gets."`
-	RefreshPassword bool   `arg:"refresh_password=None" doc:"Set the password on every run, for a server that hides the hashes."`
+	RolePassword    call.Password `arg:"password=None" doc:"Its password, or the hash of it."`
+	DefaultPassword call.Password `arg:"default_password=None" doc:"A password that only a new role gets."`
+	RefreshPassword bool          `arg:"refresh_password=None" doc:"Set the password on every run, for a server that hides the hashes."`
 }
 
 func (k roleKind) present(c *state.Context, a *roleArgs) (state.Result, error) {
-	c.Secrets.Add(a.RolePassword)
-	server, role := a.server(c), postgres.Role{Name: a.Name, Password: a.RolePassword, Rights: a.Rights}
+	c.Secrets.Add(string(a.RolePassword))
+	server, role := a.server(c), postgres.Role{Name: a.Name, Password: string(a.RolePassword), Rights: a.Rights}
 	roles, err := server.Roles(c.Host, role.Password != "" && !a.RefreshPassword)
 	if err != nil {
 		return state.Result{}, err
 	}
 	pending, done := k.noun+" %s is set to be %s", "The "+strings.ToLower(k.noun)+" %s has been %s"
 	if !roles.Has(postgres.Stored(a.Name)) {
-		role.Password = cmp.Or(role.Password, a.DefaultPassword)
+		role.Password = cmp.Or(role.Password, string(a.DefaultPassword))
 		return c.Act(server.SaveRole(k.create, role), state.Done(pending, a.Name, "created"), state.Done(done, a.Name, "created").Noting(a.Name, "Present"))
 	}
 	unmet, err := server.Unmet(c.Host, role, roles.Dict(postgres.Stored(a.Name)))

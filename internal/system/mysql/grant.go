@@ -21,7 +21,7 @@ type Grant struct {
 	Grantee     string `arg:"user" doc:"The user."`
 	From        string `arg:"host='localhost'" doc:"The host of the user's account."`
 	GrantOption bool   `arg:"grant_option=False" doc:"The user may pass them on."`
-	Escape      bool   `arg:"escape=True" doc:"Take the database's name as it is, not as a pattern."`
+	Escape      bool   `arg:"escape=True" doc:"Take '_' in the database's name as it is. '%' is always a wildcard."`
 }
 
 const (
@@ -38,7 +38,7 @@ func (g Grant) target() string {
 	dot := strings.LastIndex(g.On, ".")
 	parts := []string{g.On[:max(dot, 0)], g.On[dot+1:]}
 	if g.Escape && parts[1] == "*" {
-		parts[0] = strings.NewReplacer("_", `\_`, "%", `\%`).Replace(parts[0])
+		parts[0] = strings.ReplaceAll(parts[0], "_", `\_`)
 	}
 	for i, part := range parts {
 		if !g.Escape {
@@ -49,6 +49,15 @@ func (g Grant) target() string {
 		}
 	}
 	return strings.Join(parts, ".")
+}
+
+// spellings returns the grant, and its twin with a bare "_", as one writes it by hand.
+func (g Grant) spellings() []Grant {
+	bare := g
+	if bare.Escape = false; bare.target() == g.target() {
+		return []Grant{g}
+	}
+	return []Grant{g, bare}
 }
 
 // privileges splits a list, with one item for each column. They go into SQL unquoted, so only words are accepted.
@@ -102,6 +111,17 @@ func (s Server) held(h *system.Host, g Grant) (held []string, err error) {
 
 // Holds reports whether the account has all of the grant, and whether it has any of it.
 func (s Server) Holds(h *system.Host, g Grant) (all, some bool, err error) {
+	for _, spelled := range g.spellings() {
+		whole, part, err := s.holdsAsSpelled(h, spelled)
+		if err != nil {
+			return false, false, err
+		}
+		all, some = all || whole, some || part
+	}
+	return all, some, nil
+}
+
+func (s Server) holdsAsSpelled(h *system.Host, g Grant) (all, some bool, err error) {
 	wanted, err := privileges(g.Privileges)
 	if err != nil {
 		return false, false, err
@@ -182,15 +202,29 @@ func (g Grant) revocation(list string) string {
 	return "REVOKE " + list + " ON " + g.target() + " FROM " + g.Account().quoted()
 }
 
-// Revoke takes a grant away.
+// Revoke takes a grant away, in each spelling that is held. If none is, the server gets to complain.
 func (s Server) Revoke(g Grant) system.Action {
 	unwanted, err := privileges(g.Privileges)
 	if err != nil {
 		return system.Refuse(err)
 	}
-	statements := []string{g.revocation(strings.Join(unwanted, ", "))}
-	if g.GrantOption {
-		statements = slices.Insert(statements, 0, g.revocation(grantOption))
+	return func(w system.Writer) error {
+		var held []Grant
+		for _, spelled := range g.spellings() {
+			if _, some, err := s.holdsAsSpelled(w.Host(), spelled); err != nil {
+				return err
+			} else if some {
+				held = append(held, spelled)
+			}
+		}
+		if held == nil {
+			held = []Grant{g}
+		}
+		var statements []string
+		for _, spelled := range held {
+			statements = append(statements, program.When(g.GrantOption, spelled.revocation(grantOption))...)
+			statements = append(statements, spelled.revocation(strings.Join(unwanted, ", ")))
+		}
+		return s.execute(statements...)(w)
 	}
-	return s.execute(statements...)
 }

@@ -22,16 +22,16 @@ func (a Account) quoted() string { return literal(a.Name) + "@" + literal(a.Host
 
 // Login holds the arguments that say how an account logs in.
 type Login struct {
-	Secret       string       `arg:"password=None" doc:"Its password."`
-	Hash         string       `arg:"password_hash=None" doc:"The hash of it."`
-	Passwordless call.Flag    `arg:"allow_passwordless=False" doc:"Accept an account with no password."`
-	UnixSocket   call.Flag    `arg:"unix_socket=False" doc:"With no password, admit the host's user of that name."`
-	_            call.Ignored `arg:"password_column=None"`
-	Plugin       string       `arg:"auth_plugin='mysql_native_password'" doc:"The server's plugin that checks the password."`
+	Secret       call.Password `arg:"password=None" doc:"Its password."`
+	Hash         string        `arg:"password_hash=None" doc:"The hash of it."`
+	Passwordless call.Flag     `arg:"allow_passwordless=False" doc:"Accept an account with no password."`
+	UnixSocket   call.Flag     `arg:"unix_socket=False" doc:"With no password, admit the host's user of that name."`
+	_            call.Ignored  `arg:"password_column=None"`
+	Plugin       string        `arg:"auth_plugin='mysql_native_password'" doc:"The server's plugin that checks the password."`
 }
 
 // HasPassword reports whether one is given.
-func (l Login) HasPassword() bool { return l.Secret+l.Hash != "" }
+func (l Login) HasPassword() bool { return l.Secret != "" || l.Hash != "" }
 
 // Check refuses an account that is open by mistake.
 func (l Login) Check() error {
@@ -71,7 +71,7 @@ func (s Server) Find(h *system.Host, a Account, l Login) (exists, matches bool, 
 		if plugin != l.Plugin {
 			return true, false, nil
 		}
-		matches, err = s.hasPassword(h, a, l.Secret)
+		matches, err = s.hasPassword(h, a, string(l.Secret))
 		return true, matches, err
 	default:
 		return true, stored == l.hash(), nil
@@ -110,9 +110,9 @@ func (s Server) SaveAccount(command string, a Account, l Login) system.Action {
 		if err = errors.Join(l.Check(), err); err != nil {
 			return err
 		}
-		socket, password := "auth_socket", " BY "+literal(l.Secret)
+		socket, password := "auth_socket", " BY "+literal(string(l.Secret))
 		if strings.Contains(version, "MariaDB") {
-			socket, password = "unix_socket", " AS PASSWORD("+literal(l.Secret)+")"
+			socket, password = "unix_socket", " AS PASSWORD("+literal(string(l.Secret))+")"
 		}
 		how := "WITH " + identifier(l.Plugin) + " AS " + literal(l.hash())
 		switch {

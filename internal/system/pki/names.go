@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/idna"
+
 	"pinch/internal/value"
 )
 
@@ -31,6 +33,12 @@ func generalName(part string) (name asn1.RawValue, err error) {
 	name = asn1.RawValue{Class: asn1.ClassContextSpecific, Bytes: []byte(text)}
 	name.Tag = map[string]int{"email": tagEmail, "dns": tagDNS, "dirname": tagDirectory, "uri": tagURI, "ip": tagIP, "ip address": tagIP, "rid": tagObject}[strings.ToLower(kind)]
 	switch name.Tag {
+	case tagDNS:
+		if isASCII(text) {
+			break
+		}
+		text, _ = idna.ToASCII(strings.ToLower(text)) // What it cannot convert is refused below.
+		name.Bytes = []byte(text)
 	case tagDirectory:
 		name.IsCompound = true
 		name.Bytes, err = Subject{Whole: value.String(text)}.Encode()
@@ -47,10 +55,14 @@ func generalName(part string) (name asn1.RawValue, err error) {
 			}
 		}
 	}
-	if name.Tag == 0 || len(name.Bytes) == 0 || strings.ContainsFunc(text, func(r rune) bool { return r > '~' }) {
-		return name, fmt.Errorf("'%s' is not a DNS, IP, email, URI or RID name in ASCII, nor a dirName", part)
+	if name.Tag == 0 || len(name.Bytes) == 0 || !isASCII(text) {
+		return name, fmt.Errorf("'%s' is not a DNS name, a dirName, or an IP, email, URI or RID name in ASCII", part)
 	}
 	return name, nil
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > '~' })
 }
 
 func generalNames(parts []string) (names []asn1.RawValue, _ error) {

@@ -1,7 +1,9 @@
 package postgres
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +14,7 @@ import (
 // Grant holds the arguments that describe privileges.
 type Grant struct {
 	Role        string   `arg:"name" doc:"The role."`
-	Object      string   `arg:"object_name" doc:"The object, or ALL for every table, sequence or function of the schema."`
+	Object      string   `arg:"object_name" doc:"The object, a function as f or f(integer), or ALL for every table, sequence or function of the schema."`
 	Kind        string   `arg:"object_type" doc:"table, sequence, function, schema, database, tablespace, language or group."`
 	Privileges  []string `arg:"privileges=None" doc:"Such as SELECT, or ALL. A group takes none."`
 	GrantOption bool     `arg:"grant_option=None" doc:"The role may pass them on."`
@@ -50,8 +52,20 @@ func (k securable) where(g Grant) string {
 		return named
 	case strings.EqualFold(g.Object, "ALL"):
 		named = "true"
+	case g.signature() != "":
+		return "pg_proc.oid = to_regprocedure(" + literal(g.signature()) + ")"
 	}
 	return named + " AND " + k.filter + " AND " + k.prefix + "namespace = (SELECT oid FROM pg_namespace WHERE nspname = " + literal(g.Schema) + ")"
+}
+
+// signature spells a function that is named with its argument types, and is else "".
+// Those go into SQL unquoted, so only words are accepted.
+func (g Grant) signature() string {
+	found := regexp.MustCompile(`^([^(]+?) *(\([\w ,.\[\]]*\))$`).FindStringSubmatch(g.Object)
+	if found == nil || !strings.EqualFold(g.Kind, "function") {
+		return ""
+	}
+	return identifier(g.Schema) + "." + identifier(found[1]) + found[2]
 }
 
 // IsGroup reports whether the grant is a membership.
@@ -164,7 +178,7 @@ func (s Server) changeGrant(format string, g Grant) system.Action {
 		case strings.EqualFold(g.Object, "ALL"):
 			what = "ALL " + g.Kind + "s IN SCHEMA " + identifier(g.Schema)
 		default:
-			what = g.Kind + " " + identifier(g.Schema) + "." + what
+			what = g.Kind + " " + cmp.Or(g.signature(), identifier(g.Schema)+"."+what)
 		}
 		what = strings.Join(privileges, ", ") + " ON " + what
 	}
