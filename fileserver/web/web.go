@@ -88,7 +88,7 @@ func NewClient(opts *value.Dict, r Request, idle int) (*Client, error) {
 	}
 	connect := seconds(opts, "http_connect_timeout", defaultConnectTimeout)
 	return &Client{&http.Client{
-		Timeout:       cmp.Or(r.Timeout, seconds(opts, "http_request_timeout", defaultRequestTimeout)),
+		Timeout: cmp.Or(r.Timeout, seconds(opts, "http_request_timeout", defaultRequestTimeout)),
 		CheckRedirect: func(next *http.Request, via []*http.Request) error {
 			err := followRedirect(next, via)
 			if r.Redirected != nil {
