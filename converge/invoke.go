@@ -123,14 +123,13 @@ func (i invocation) call() (result state.Result, guarded bool, err error) {
 	return result, false, err
 }
 
-// noteSecrets hides a value from contents_pillar wherever else it shows. The
-// lines of a longer text are too common for that, so only its diff is hidden.
+// noteSecrets hides what comes from contents_pillar wherever else it shows.
 func (i invocation) noteSecrets() {
 	for _, path := range value.Items(i.chunk.Args.Get("contents_pillar")) {
 		pillar, _ := i.c.Pillar() // The state reports a fault in it.
-		found, _ := nested.Find(pillar, path, i.chunk.Args.Text("contents_delimiter")).(value.String)
-		if text := strings.TrimSpace(string(found)); !strings.Contains(text, "\n") {
-			i.c.Secrets.Add(text)
+		switch found := nested.Find(pillar, path, i.chunk.Args.Text("contents_delimiter")); found.(type) {
+		case value.String, *value.List:
+			i.c.Secrets.AddFile(strings.Join(value.Strings(found), "\n"))
 		}
 	}
 }

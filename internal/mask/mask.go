@@ -2,7 +2,6 @@
 package mask
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,33 +23,41 @@ const (
 // Secrets is the texts to hide. It is safe for concurrent use, and a nil
 // *Secrets hides nothing.
 type Secrets struct {
-	mu    sync.Mutex
-	known map[string]bool
-	hider *hider // nil until needed after a change
+	mu sync.Mutex
+	// added has the secrets, and known their spellings and lines too. Each says whether it may be folded.
+	added, known map[string]bool
+	hider        *hider // nil until needed after a change
 }
 
 // Add makes a text a secret, and each long line of it too, since a diff shows
 // the lines apart.
-func (s *Secrets) Add(text string) {
+func (s *Secrets) Add(text string) { s.add(text, true) }
+
+// AddFile is Add for the text of a file, which no serializer folds. Looking for
+// each of thousands of lines across line ends would be slow.
+func (s *Secrets) AddFile(text string) { s.add(text, !strings.Contains(strings.TrimSpace(text), "\n")) }
+
+func (s *Secrets) add(text string, foldable bool) {
 	if text = strings.TrimSpace(text); s == nil || len(text) < shortestSecret {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.known == nil {
-		s.known = map[string]bool{}
+		s.known, s.added = map[string]bool{}, map[string]bool{}
 	}
-	if s.known[text] {
+	if asFoldable, again := s.added[text]; again && (asFoldable || !foldable) {
 		return
 	}
-	s.known[text], s.hider = true, nil
-	for _, spelling := range escaped(text) {
-		s.known[spelling] = true
-	}
+	s.added[text], s.hider = foldable, nil
+	forms := spellings(text)
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); len(line) >= shortestLine {
-			s.known[line] = true
+			forms = append(forms, line)
 		}
+	}
+	for _, form := range append(forms, text) {
+		s.known[form] = s.known[form] || foldable
 	}
 }
 
@@ -133,7 +140,7 @@ func (s *Secrets) current() *hider {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.hider == nil && len(s.known) > 0 {
-		s.hider = newHider(slices.Collect(maps.Keys(s.known)))
+		s.hider = newHider(s.known)
 	}
 	return s.hider
 }
@@ -170,7 +177,7 @@ func (s *Secrets) hide(v value.Value, depth int) value.Value {
 			}
 			hidden.Put(key, s.hide(item, depth+1))
 		}
-		return hidden
+		return hideOldValue(hidden)
 	}
 	if items, ok := value.AsSlice(v); ok {
 		hidden := value.NewList()
@@ -183,18 +190,4 @@ func (s *Secrets) hide(v value.Value, depth int) value.Value {
 		return value.String(s.Text(text))
 	}
 	return v
-}
-
-// Diff hides the text of every line of a diff, and keeps its shape. The old
-// lines of a secret file are secrets too, and nothing else knows them.
-func Diff(diff string) string {
-	var hidden strings.Builder
-	inHunk := false
-	for line := range strings.Lines(diff) {
-		if inHunk = inHunk || strings.HasPrefix(line, "@@"); inHunk && strings.ContainsAny(line[:1], "+- ") {
-			line = line[:1] + Hidden + "\n"
-		}
-		hidden.WriteString(line)
-	}
-	return hidden.String()
 }

@@ -2,54 +2,83 @@ package mask
 
 import (
 	"cmp"
+	"html"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"pinch/internal/diag"
+	"pinch/internal/pyre"
 	"pinch/internal/value"
 	"pinch/render/json"
 	"pinch/render/yaml"
 )
 
-// escaped returns how a text looks inside Python's, JSON's, YAML's and a shell's quotes, and in a URL.
+// longestNested keeps a key or a certificate from getting hundreds of spellings.
+const longestNested = 256
+
+// spellings returns a text escaped once or twice, as in a command inside JSON.
+func spellings(text string) []string {
+	all := escaped(text)
+	if len(text) <= longestNested {
+		for _, once := range all {
+			all = append(all, escaped(once)...)
+		}
+	}
+	return all
+}
+
+// escaped returns how a text differs inside Python's, JSON's, YAML's and a shell's
+// quotes, and in a URL, in XML and in a regular expression.
 func escaped(text string) []string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		return nil
+	}
 	encoded := strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
-	spellings := []string{url.QueryEscape(text), encoded, strings.ReplaceAll(encoded, "%2F", "/")}
+	inXML := html.EscapeString(text)
+	forms := []string{
+		url.QueryEscape(text), encoded, strings.ReplaceAll(encoded, "%2F", "/"), pyre.Escape(text),
+		inXML, strings.ReplaceAll(strings.ReplaceAll(inXML, "&#34;", "&quot;"), "&#39;", "&apos;"),
+	}
 	plainJSON, _ := json.Dump(value.String(text), json.Options{}) // Text always has a form.
 	asciiJSON, _ := json.Dump(value.String(text), json.Options{ASCII: true})
 	for _, quoted := range []string{
-		value.Repr(value.String(text)), strconv.QuoteToASCII(text), plainJSON, asciiJSON, yaml.DoubleQuoted(text, true), yaml.DoubleQuoted(text, false),
+		value.Repr(value.String(text)), strconv.QuoteToASCII(text), plainJSON, asciiJSON, json.ForHTML(plainJSON), json.ForHTML(asciiJSON),
+		yaml.DoubleQuoted(text, true), yaml.DoubleQuoted(text, false),
 	} {
-		spellings = append(spellings, quoted[1:len(quoted)-1])
+		forms = append(forms, quoted[1:len(quoted)-1])
 	}
-	for _, quote := range []string{`\'`, `''`, `'"'"'`, `'\''`} {
-		spellings = append(spellings, strings.ReplaceAll(text, "'", quote))
+	for _, pair := range [][2]string{{"'", `\'`}, {"'", `''`}, {"'", `'"'"'`}, {"'", `'\''`}, {`\`, `\\`}, {"$", "$$"}, {"%", "%%"}} {
+		forms = append(forms, strings.ReplaceAll(text, pair[0], pair[1]))
 	}
-	return spellings
+	slices.Sort(forms)
+	return slices.DeleteFunc(slices.Compact(forms), func(form string) bool { return form == text })
 }
 
 // hider replaces a fixed set of secrets.
 type hider struct {
 	secrets []string
 	exact   *strings.Replacer
-	// folded matches those with spaces, where YAML may break the line and a diff mark it. It may be nil.
+	// folded matches those with spaces, where YAML or Python may break the line and a diff mark it. It may be nil.
 	folded func() *regexp.Regexp
 }
 
 const longestFolded = 4096
 
-func newHider(secrets []string) *hider {
+func newHider(foldable map[string]bool) *hider {
+	secrets := slices.Collect(maps.Keys(foldable))
 	// The longest goes first, in case one secret starts with another.
 	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	var pairs, phrases []string
 	for _, secret := range secrets {
 		pairs = append(pairs, secret, Hidden)
-		if strings.Contains(secret, " ") && !strings.Contains(secret, "\n") && len(secret) <= longestFolded {
-			phrases = append(phrases, strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(secret, "?")), " ", `(?: |\n[-+]? +\\?)`))
+		if foldable[secret] && strings.Contains(secret, " ") && !strings.Contains(secret, "\n") && len(secret) <= longestFolded {
+			phrases = append(phrases, strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(secret, "?")), " ", `(?: | ?['"]?\n[-+]? +['"\\]?)`))
 		}
 	}
 	h := &hider{secrets: secrets, exact: strings.NewReplacer(pairs...)}
@@ -66,7 +95,7 @@ func (h *hider) hide(text string) string {
 	if h.folded != nil && strings.Contains(text, "\n") && h.folded() != nil {
 		text = h.folded().ReplaceAllLiteralString(text, Hidden)
 	}
-	if text = h.exact.Replace(text); !strings.ContainsRune(text, diag.Cut) {
+	if text = hideReplaced(h.exact.Replace(text)); !strings.ContainsRune(text, diag.Cut) {
 		return text
 	}
 	pieces := strings.Split(text, string(diag.Cut))

@@ -123,7 +123,7 @@ func Changed(data value.Value) bool {
 }
 
 func jsonOptions(indent *int) json.Options {
-	options := json.Options{Lenient: true, Indent: json.Spaces(4)}
+	options := json.Options{Lenient: true, Printable: true, Indent: json.Spaces(4)}
 	if indent != nil {
 		if options.Indent = json.Spaces(*indent); *indent < 0 {
 			options.Indent = nil

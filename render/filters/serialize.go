@@ -135,8 +135,5 @@ func toJSONFilter(_ *jinja.State, v value.Value, a *toJSONArgs) (value.Value, er
 		return nil, err
 	}
 	text, err := json.Dump(v, options)
-	for _, pair := range [...][2]string{{"<", `\u003c`}, {">", `\u003e`}, {"&", `\u0026`}, {"'", `\u0027`}} {
-		text = strings.ReplaceAll(text, pair[0], pair[1])
-	}
-	return value.String(text), err
+	return value.String(json.ForHTML(text)), err
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -22,6 +23,8 @@ type Options struct {
 	ItemSeparator, KeySeparator string
 	SortKeys                    bool
 	ASCII                       bool
+	// Printable escapes DEL and the controls after it too, which a terminal would obey.
+	Printable bool
 	// Lenient writes the repr() of a value that JSON lacks, instead of failing.
 	Lenient bool
 }
@@ -33,6 +36,14 @@ func Spaces(n int) *string { return new(strings.Repeat(" ", max(0, min(n, 1000))
 func Dump(v value.Value, options Options) (string, error) {
 	out, err := Append(nil, v, options)
 	return string(out), err
+}
+
+// ForHTML escapes what would end a tag or an attribute round some JSON.
+func ForHTML(text string) string {
+	for _, pair := range [...][2]string{{"<", `\u003c`}, {">", `\u003e`}, {"&", `\u0026`}, {"'", `\u0027`}} {
+		text = strings.ReplaceAll(text, pair[0], pair[1])
+	}
+	return text
 }
 
 // Append adds v as JSON to out.
@@ -204,7 +215,7 @@ func (w *writer) quote(text string) {
 		switch short := strings.IndexRune(escaped, r); {
 		case short >= 0:
 			w.out = append(w.out, '\\', letters[short])
-		case r >= ' ' && !w.ASCII:
+		case r >= ' ' && !w.ASCII && (!w.Printable || !unicode.IsControl(r)):
 			w.out = utf8.AppendRune(w.out, r) // A stray byte becomes U+FFFD, so the output stays JSON.
 		default:
 			for _, unit := range utf16.AppendRune(nil, r) {
