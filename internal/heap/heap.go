@@ -39,6 +39,7 @@ func ForRun(ctx context.Context) context.Context {
 		t.once.Do(func() {})
 		t.room.Store(0)
 		debug.SetGCPercent(laterPercent)
+		keepBelowCeiling()
 	}, t)
 	go t.prefault()
 	return context.WithValue(ctx, tunerKey{}, t)

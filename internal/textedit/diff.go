@@ -1,6 +1,7 @@
 package textedit
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,7 +33,7 @@ func DiffLines(before, after []string, fromName, toName string) []string {
 			out = append(out, sign+readable(line))
 		}
 	}
-	for _, hunk := range difflib.NewMatcher(before, after).GetGroupedOpCodes(3) {
+	for _, hunk := range difflib.NewMatcher(before, after).GetGroupedOpCodes(contextLines) {
 		first, last := hunk[0], hunk[len(hunk)-1]
 		out = append(out, "@@ -"+span(first.I1, last.I2)+" +"+span(first.J1, last.J2)+" @@\n")
 		for _, op := range hunk {
@@ -47,11 +48,27 @@ func DiffLines(before, after []string, fromName, toName string) []string {
 	return out
 }
 
+const contextLines = 3
+
 // mostExactLines is where difflib's algorithm, whose time grows with the square
 // of the length, gives way to a quicker one that may pair other lines.
 const mostExactLines = 5000
 
+// withoutCommonEnds leaves of the lines that both sides start and end with only a hunk's context.
+func withoutCommonEnds(before, after []string) (skipped int, _, _ []string) {
+	shorter, head, tail := min(len(before), len(after)), 0, 0
+	for head < shorter && before[head] == after[head] {
+		head++
+	}
+	for head+tail < shorter && before[len(before)-1-tail] == after[len(after)-1-tail] {
+		tail++
+	}
+	head, tail = max(head-contextLines, 0), max(tail-contextLines, 0)
+	return head, before[head : len(before)-tail], after[head : len(after)-tail]
+}
+
 func anchoredHunks(before, after []string) (out []string) {
+	skipped, before, after := withoutCommonEnds(before, after)
 	// Each distinct line goes in as its number, whatever it holds and however it ends.
 	numbers, lines := map[string]int{}, []string{}
 	numbered := func(side []string) (text []byte) {
@@ -67,9 +84,12 @@ func anchoredHunks(before, after []string) (out []string) {
 	for _, line := range Lines(string(diff.Diff("", numbered(before), "", numbered(after))))[headLines:] {
 		if n, err := strconv.Atoi(chomp(line[1:])); err == nil {
 			out = append(out, line[:1]+readable(lines[n]))
-		} else {
-			out = append(out, strings.ReplaceAll(line, ",1 ", " "))
+			continue
 		}
+		var oldStart, oldCount, newStart, newCount int
+		_, _ = fmt.Sscanf(line, "@@ -%d,%d +%d,%d @@", &oldStart, &oldCount, &newStart, &newCount) // There is no other kind of line.
+		heading := fmt.Sprintf("@@ -%d,%d +%d,%d @@\n", oldStart+skipped, oldCount, newStart+skipped, newCount)
+		out = append(out, strings.ReplaceAll(heading, ",1 ", " "))
 	}
 	return out
 }

@@ -10,7 +10,12 @@ import (
 )
 
 // Lines splits text after each "\n".
-func Lines(text string) []string { return slices.Collect(strings.Lines(text)) }
+func Lines(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
+}
 
 // SplitLines splits text at every line boundary that Python knows, and drops the boundaries.
 func SplitLines(text string) []string { return SplitLinesKeeping(text, false) }

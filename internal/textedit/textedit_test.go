@@ -68,6 +68,16 @@ func TestLongFileHasTheDiffOfAShortOne(t *testing.T) {
 	if long, short := diffOf(lines), diffOf(lines[:100]); long != short || !strings.Contains(long, "-5\n+café\n") {
 		t.Errorf("got\n%s\nwant\n%s", long, short)
 	}
+	text := JoinLines(lines)
+	for edited, want := range map[string]string{
+		strings.Replace(text, "\n7000\n", "\n", 1): "@@ -6998,7 +6998,6 @@\n 6997\n 6998\n 6999\n-7000\n 7001\n 7002\n 7003\n",
+		text + "more\n":  "@@ -9998,3 +9998,4 @@\n 9997\n 9998\n 9999\n+more\n",
+		"first\n" + text: "@@ -1,3 +1,4 @@\n+first\n 0\n 1\n 2\n",
+	} {
+		if got := Diff(text, edited); got != "--- \n+++ \n"+want {
+			t.Errorf("got\n%s\nwant\n%s", got, want)
+		}
+	}
 }
 
 func TestEncode(t *testing.T) {

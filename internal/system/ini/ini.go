@@ -76,9 +76,10 @@ func headingOf(line string) string {
 	return ""
 }
 
-func (f *File) entries() (all []entry) {
-	section := ""
-	for i, line := range f.Lines() {
+func (f *File) entries() []entry {
+	all, section := make([]entry, 0, f.Len()), ""
+	for i := range f.Len() {
+		line := f.Line(i)
 		bare, last := strings.TrimSpace(line), len(all)-1
 		e := entry{section: section, start: i, stop: i + 1}
 		switch name := headingOf(bare); {
