@@ -1,25 +1,17 @@
 package process
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
-
-// MaxOutput is how much of each stream is kept. The rest is read and counted.
-const MaxOutput = 64 << 20
-
-// mostControls bounds the line ends and other control characters among what is
-// kept. Indented or escaped in a report, each takes many times its byte.
-const mostControls = 4 << 20
 
 // capture reads a child's output, on the caller's goroutine: waking others
 // would cost a sixth of a short command's time.
@@ -76,20 +68,23 @@ const exitPollTime = 20 * time.Millisecond
 
 var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
-// collect reads until the pipes close or the child exits, since a daemon that
+func (c *capture) closeWriteEnds() {
+	for _, s := range c.streams {
+		_ = s.write.Close()
+	}
+}
+
+func (c *capture) isOpen() bool { return slices.ContainsFunc(c.streams, (*stream).isOpen) }
+
+// collectUntil reads until the pipes close or it is enough, since a daemon that
 // the child left may hold them for ever.
-func (c *capture) collect(pid int) {
-	defer c.close()
+func (c *capture) collectUntil(enough func() bool) {
 	buffer := buffers.Get().(*[64 << 10]byte)
 	defer buffers.Put(buffer)
 	polled := make([]unix.PollFd, len(c.streams))
-	for i, s := range c.streams {
-		_ = s.write.Close()
-		polled[i].Events = unix.POLLIN
-	}
-	for looked := time.Now(); slices.ContainsFunc(c.streams, (*stream).isOpen); {
+	for looked := time.Now(); c.isOpen(); {
 		if time.Since(looked) >= exitPollTime {
-			if looked = time.Now(); hasExited(pid) {
+			if looked = time.Now(); enough() {
 				for _, s := range c.streams {
 					s.drain(buffer[:])
 				}
@@ -97,7 +92,7 @@ func (c *capture) collect(pid int) {
 			}
 		}
 		for i, s := range c.streams {
-			polled[i].Fd, polled[i].Revents = int32(s.read), 0
+			polled[i] = unix.PollFd{Fd: int32(s.read), Events: unix.POLLIN}
 		}
 		_, _ = unix.Poll(polled, int(exitPollTime.Milliseconds())) // After a signal, the loop comes round again.
 		for i, s := range c.streams {
@@ -163,49 +158,22 @@ func (c *capture) failure() error {
 	return errors.Join(failures...)
 }
 
-type limitedBuffer struct {
-	kept     []byte
-	controls int
-	dropped  int64
-}
-
-func (b *limitedBuffer) Write(data []byte) (int, error) {
-	room := min(len(data), MaxOutput-len(b.kept))
-	for i, c := range data[:room] {
-		if c < ' ' {
-			b.controls++
+// finish leaves a reader on each pipe that something still holds, which would else die of
+// SIGPIPE at its next write. The reader outlives pinch, and ends with the pipe.
+func (c *capture) finish() {
+	for _, s := range c.streams {
+		if !s.isOpen() {
+			continue
 		}
-		if b.controls > mostControls {
-			room = i
-			break
-		}
+		pipe := os.NewFile(uintptr(s.read), "pipe")
+		s.read = -1
+		sink := &exec.Cmd{Path: Which("cat"), Args: []string{"cat"}, Env: []string{}, Dir: "/", Stdin: pipe, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}
+		started := sink.Start() == nil
+		go func() {
+			if !started {
+				_, _ = io.Copy(io.Discard, pipe) // This lasts at least as long as the run.
+			}
+			_, _ = pipe.Close(), sink.Wait()
+		}()
 	}
-	b.kept = append(b.kept, data[:room]...)
-	b.dropped += int64(len(data) - room)
-	return len(data), nil
-}
-
-func (b *limitedBuffer) String() string {
-	if b.dropped > 0 {
-		return fmt.Sprintf("%s\n[%d more bytes were not kept]", b.kept, b.dropped)
-	}
-	return string(b.kept)
-}
-
-// lineWriter hands on whole lines, and cuts one that has no end in sight.
-type lineWriter struct {
-	onLine  func(string)
-	partial []byte
-}
-
-func (w *lineWriter) Write(data []byte) (int, error) {
-	const longest = 4096
-	for piece := range bytes.Lines(data) {
-		w.partial = append(w.partial, piece...)
-		if line, whole := bytes.CutSuffix(w.partial, []byte("\n")); whole || len(line) > longest {
-			w.onLine(string(line))
-			w.partial = w.partial[:0]
-		}
-	}
-	return len(data), nil
 }

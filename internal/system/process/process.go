@@ -91,7 +91,7 @@ func Do(w system.Writer, c Command) error {
 	return err
 }
 
-// graceTime is how long a child has between SIGTERM and SIGKILL.
+// graceTime is how long a child has between SIGTERM and SIGKILL, and its jobs after its end.
 const graceTime = 2 * time.Second
 
 // Query runs a command that only observes. The error is for a child that did
@@ -121,10 +121,15 @@ func Query(h *system.Host, c Command) (Result, error) {
 	if c.Background {
 		return result, child.Process.Release()
 	}
+	output.closeWriteEnds()
 	result.TimedOut, err = supervise(h.Context, result.PID, c.Timeout, func() {
-		output.collect(result.PID)
+		output.collectUntil(func() bool { return hasExited(result.PID) })
 		_ = child.Wait() // The status is read below; a child need not read its input.
 	})
+	if output.isOpen() && !result.TimedOut && err == nil {
+		err = awaitJobs(h, result, output)
+	}
+	output.finish()
 	result.Stdout, result.Stderr = output.stdout.String(), output.stderr.String()
 	if child.ProcessState != nil {
 		status, _ := child.ProcessState.Sys().(syscall.WaitStatus)
@@ -133,6 +138,23 @@ func Query(h *system.Host, c Command) (Result, error) {
 		}
 	}
 	return result, errors.Join(err, output.failure())
+}
+
+// awaitJobs gives what a child left in the background a moment to end, as the tee
+// of "exec > >(tee log)" needs. A daemon has left the group, and is not waited for.
+func awaitJobs(h *system.Host, r Result, output *capture) error {
+	end, late := time.Now().Add(graceTime), false
+	_, err := supervise(h.Context, r.PID, 0, func() {
+		output.collectUntil(func() bool {
+			late = time.Now().After(end)
+			return late || errors.Is(syscall.Kill(-r.PID, 0), syscall.ESRCH)
+		})
+	})
+	if late && err == nil {
+		h.Log.Warnf("%s has ended, but a job that it started still runs and holds its output. The run goes on without it. "+
+			"To wait for the job, end the command with 'wait'; to leave it in silence, redirect its output.", r.program)
+	}
+	return err
 }
 
 func cause(err error) error {
