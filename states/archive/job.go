@@ -2,7 +2,6 @@ package archive
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"pinch/internal/call"
@@ -120,18 +119,17 @@ func (j *job) extract(wrong []string, reason string) (state.Result, error) {
 
 func (j *job) apply(w system.Writer, e *archives.Extraction, doomed []string, changes *value.Dict) error {
 	_ = source.Store(j.c.Context, j.startPath(), files.Content{}) // remember reports a cache that cannot be written.
-	for _, path := range doomed {
-		if err := files.RemoveAll(w, filepath.Clean(path)); err != nil {
-			return err
+	err := files.Supplant(w, j.cleaned(doomed), func() error {
+		if !files.IsDir(w.Host(), j.folder) {
+			if err := files.MakeDirs(w, j.folder, files.Attrs{UID: j.owner.UID}); err != nil {
+				return err
+			}
+			changes.Set("directories_created", value.StringList(j.shown()))
 		}
-	}
-	if !files.IsDir(w.Host(), j.folder) {
-		if err := files.MakeDirs(w, j.folder, files.Attrs{UID: j.owner.UID}); err != nil {
-			return err
-		}
-		changes.Set("directories_created", value.StringList(j.shown()))
-	}
-	if err := e.Run(w); err != nil {
+		return e.Run(w)
+	})
+	if err != nil {
+		changes.Delete("removed") // They are back.
 		return err
 	}
 	updates, err := j.ownerUpdates(w.Host())

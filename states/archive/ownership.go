@@ -37,11 +37,7 @@ func (j *job) ownedRoots() []string {
 	if slices.ContainsFunc(j.members, func(m *archives.Member) bool { return m.Path == "." }) {
 		return []string{j.folder}
 	}
-	names, _ := archives.TopLevel(j.members)
-	for i, name := range names {
-		names[i] = filepath.Join(j.folder, name)
-	}
-	return names
+	return j.topLevelPaths()
 }
 
 func (j *job) ownerUpdates(h *system.Host) (updates []files.Update, err error) {

@@ -75,6 +75,25 @@ func (j *job) doomed(wrong []string) (paths []string, report value.Value) {
 	return paths, value.StringList(paths...)
 }
 
+// cleaned is doomed with the paths that are absent now, where a killed run may have set one aside.
+func (j *job) cleaned(doomed []string) []string {
+	switch {
+	case j.CleanParent:
+		return []string{j.folder}
+	case j.Clean:
+		return j.topLevelPaths()
+	}
+	return doomed
+}
+
+func (j *job) topLevelPaths() []string {
+	names, _ := archives.TopLevel(j.members)
+	for i, name := range names {
+		names[i] = filepath.Join(j.folder, name)
+	}
+	return names
+}
+
 // checkSourceSurvives refuses to remove the archive before it is read.
 func (j *job) checkSourceSurvives(doomed []string) error {
 	if j.onDisk == "" {

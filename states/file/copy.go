@@ -2,9 +2,11 @@ package file
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"pinch/internal/call"
 	"pinch/internal/state"
@@ -62,8 +64,10 @@ func rename(c *state.Context, a *renameArgs) (result state.Result, err error) {
 		return result, err
 	}
 	from := owner.ExpandHome(c.Host, expandVars(a.Source))
-	if info, err := files.Lstat(c.Host, from); info == nil {
-		return state.Done(`Source file "%s" has already been moved out of place`, from), err
+	if info, err := files.Lstat(c.Host, from); err != nil {
+		return result, err
+	} else if info == nil {
+		return finishMove(c, from, a.Name)
 	}
 	if taken, err := files.Lstat(c.Host, a.Name); err != nil || taken != nil && (!a.Force || filepath.Clean(from) == filepath.Clean(a.Name)) {
 		return notOverwritten(a.Name), err
@@ -75,7 +79,25 @@ func rename(c *state.Context, a *renameArgs) (result state.Result, err error) {
 			if err := a.prepare(w, files.Attrs{}); err != nil {
 				return state.Result{}, err
 			}
-			return state.Done(`Moved "%s" to "%s"`, from, a.Name).With(changed(a.Name, from)), moveOver(w, from, a.Name)
+			return state.Done(`Moved "%s" to "%s"`, from, a.Name).With(changed(a.Name, from)), files.MoveOver(w, from, a.Name)
+		},
+	})
+}
+
+// finishMove clears what a move left behind that was killed near its end.
+func finishMove(c *state.Context, from, to string) (state.Result, error) {
+	done := state.Done(`Source file "%s" has already been moved out of place`, from)
+	leftovers := slices.DeleteFunc([]string{files.Supplanted(from), files.Supplanted(to)}, func(path string) bool { return !files.Exists(c.Host, path) })
+	if len(leftovers) == 0 || !files.Exists(c.Host, to) {
+		return done, nil
+	}
+	return c.Change(state.Change{
+		Comment: fmt.Sprintf(`The move of "%s" to "%s" is set to be finished`, from, to),
+		Apply: func(w system.Writer) (_ state.Result, err error) {
+			for _, path := range leftovers {
+				err = errors.Join(err, files.RemoveAll(w, path))
+			}
+			return done.With(changed(to, from)), err
 		},
 	})
 }
@@ -135,13 +157,10 @@ func (a *copyArgs) copyOver(c *state.Context, info *files.Info, want owner.Owner
 			if err := a.prepare(w, folderAttrs); err != nil {
 				return done, err
 			}
-			if err := makeRoom(w, from, a.Name); err != nil {
-				return done, err
-			}
 			if !info.Is(files.Folder) {
-				return done, files.WriteWith(w, a.Name, files.ContentOf(w.Host(), from, info), files.Options{Attrs: top, Fresh: true})
+				return done, a.copyFile(w, from, info, top)
 			}
-			return done, files.CopyTree(w, from, a.Name, func(original *files.Info) files.Attrs {
+			return done, files.CopyOver(w, from, a.Name, func(original *files.Info) files.Attrs {
 				if original.SameFile(info) {
 					return top
 				}
@@ -151,5 +170,18 @@ func (a *copyArgs) copyOver(c *state.Context, info *files.Info, want owner.Owner
 				return want.WithMode(original.Mode)
 			})
 		},
+	})
+}
+
+func (a *copyArgs) copyFile(w system.Writer, from string, info *files.Info, attrs files.Attrs) error {
+	if err := files.CheckApart(w.Host(), from, a.Name); err != nil {
+		return err
+	}
+	var inTheWay []string
+	if target, _ := files.Lstat(w.Host(), a.Name); target.Is(files.Folder) {
+		inTheWay = []string{a.Name}
+	}
+	return files.Supplant(w, inTheWay, func() error {
+		return files.WriteWith(w, a.Name, files.ContentOf(w.Host(), from, info), files.Options{Attrs: attrs, Fresh: true})
 	})
 }

@@ -146,35 +146,6 @@ func (a *directoryArgs) displace(c *state.Context, want owner.Owner, target *fil
 	return a.create(c, want, predicted, &obstacle{
 		dryComment: path + " would be backed up and replaced with a new directory",
 		expect:     func(f *system.Forecast) { files.ExpectRename(f, path, a.Backupname) },
-		clear:      func(w system.Writer) error { return moveOver(w, path, a.Backupname) },
+		clear:      func(w system.Writer) error { return files.MoveOver(w, path, a.Backupname) },
 	})
-}
-
-// moveOver moves a path in place of whatever is at to.
-func moveOver(w system.Writer, from, to string) error {
-	if err := makeRoom(w, from, to); err != nil {
-		return err
-	}
-	return files.Rename(w, from, to)
-}
-
-// makeRoom removes what is at to, unless from can replace it in one step.
-func makeRoom(w system.Writer, from, to string) error {
-	h := w.Host()
-	origin, err := files.Lstat(h, from)
-	if err != nil {
-		return err
-	}
-	target, err := files.Lstat(h, to)
-	if target == nil || !origin.Is(files.Folder) && !target.Is(files.Folder) {
-		return err
-	}
-	if target.Is(files.Folder) {
-		realFrom, _ := files.Resolve(h, from)
-		realTo, _ := files.Resolve(h, to)
-		if files.Within(realTo, realFrom) || files.Within(realFrom, realTo) {
-			return fmt.Errorf("cannot replace %s with %s, as one holds the other", to, from)
-		}
-	}
-	return files.RemoveAll(w, to)
 }

@@ -133,7 +133,7 @@ func (a *symlinkArgs) link(c *state.Context, want owner.Owner, backup, dryCommen
 			case lacksFolder:
 				err = files.MakeDirs(w, folder, folderAttrs)
 			case backup != "":
-				err = moveOver(w, path, backup)
+				err = files.MoveOver(w, path, backup)
 			}
 			if err == nil {
 				err = files.Symlink(w, a.Target, path, want.Attrs)

@@ -79,12 +79,14 @@ func copyPath(c *minion.Context, a *struct {
 		return nil, fmt.Errorf("cannot copy %s to %s, as one holds the other", a.From, a.To)
 	}
 	return c.Answer(func(w system.Writer) error {
-		if a.RemoveExisting {
-			if err := files.RemoveAll(w, a.To); err != nil {
-				return err
-			}
+		if err := files.MakeDirs(w, filepath.Dir(filepath.Clean(a.To)), files.Attrs{}); err != nil {
+			return err
 		}
-		return files.CopyTree(w, from, a.To, func(original *files.Info) files.Attrs {
+		copyFolder := files.CopyTree
+		if a.RemoveExisting {
+			copyFolder = files.CopyOver
+		}
+		return copyFolder(w, from, a.To, func(original *files.Info) files.Attrs {
 			if original.SameFile(info) {
 				return info.Attrs()
 			}

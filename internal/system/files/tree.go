@@ -23,7 +23,7 @@ func RemoveAll(w system.Writer, path string) error {
 		if p.path == "/" || p.name == "." || p.name == ".." {
 			return unix.EINVAL
 		}
-		return p.removeAll(w.Host())
+		return p.removeAll(func(*place) error { return interrupted(w.Host()) })
 	}))
 }
 
@@ -41,11 +41,12 @@ func (p *place) unlink() error {
 	return unix.Unlinkat(p.folder, p.name, 0)
 }
 
-func (p *place) removeAll(h *system.Host) error {
+// removeAll calls enter before it empties a folder.
+func (p *place) removeAll(enter func(folder *place) error) error {
 	if !p.info.Is(Folder) {
 		return unlessAbsent(p.unlink())
 	}
-	if err := interrupted(h); err != nil {
+	if err := enter(p); err != nil {
 		return err
 	}
 	folder, err := p.openSame(readOnly | unix.O_DIRECTORY)
@@ -60,37 +61,13 @@ func (p *place) removeAll(h *system.Host) error {
 	for _, name := range names {
 		child := &place{folder: folder, name: name}
 		if child.info, err = statAt(folder, name); err == nil {
-			err = child.removeAll(h)
+			err = child.removeAll(enter)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return p.unlink()
-}
-
-// Rename moves a file, a symlink or a folder, also to another file system. It
-// replaces a file at to.
-func Rename(w system.Writer, from, to string) error {
-	err := RenameAtOnce(w, from, to)
-	if !errors.Is(err, unix.EXDEV) {
-		return err
-	}
-	if err := CopyTree(w, from, to, func(info *Info) Attrs { return info.Attrs() }); err != nil {
-		return err
-	}
-	unix.Sync() // The copy must be on disk before the original goes.
-	return RemoveAll(w, from)
-}
-
-// RenameAtOnce is Rename, but fails where that would copy.
-func RenameAtOnce(w system.Writer, from, to string) error {
-	return at("move", from, false, func(source *place) error {
-		return at("create", to, false, func(p *place) error {
-			flushLater(w.Host(), p, 0)
-			return unix.Renameat(source.folder, source.name, p.folder, p.name)
-		})
-	})
 }
 
 // Within reports whether path is folder or lies under it. Both must be clean.

@@ -1,0 +1,151 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+
+	"golang.org/x/sys/unix"
+
+	"pinch/internal/system"
+)
+
+// Rename moves a file, a symlink or a folder, also to another file system. It
+// replaces a file at to.
+func Rename(w system.Writer, from, to string) error {
+	return move(w, from, to, RenameAtOnce, RenameAtOnce)
+}
+
+// MoveOver is Rename, but replaces whatever is at to.
+func MoveOver(w system.Writer, from, to string) error {
+	if err := CheckApart(w.Host(), from, to); err != nil {
+		return err
+	}
+	return move(w, from, to, renameOver, swapOver)
+}
+
+// CopyOver is CopyTree, but wholly or not at all, and in place of whatever is at to.
+func CopyOver(w system.Writer, from, to string, attrs func(*Info) Attrs) error {
+	if err := CheckApart(w.Host(), from, to); err != nil {
+		return err
+	}
+	return copyWhole(w, from, to, attrs, swapOver)
+}
+
+// CheckApart refuses to replace a folder with what lies in it or round it.
+func CheckApart(h *system.Host, from, to string) error {
+	target, err := Lstat(h, to)
+	if !target.Is(Folder) {
+		return err
+	}
+	realFrom, _ := Resolve(h, from)
+	realTo, _ := Resolve(h, to)
+	if Within(realTo, realFrom) || Within(realFrom, realTo) {
+		return fmt.Errorf("cannot replace %s with %s, as one holds the other", to, from)
+	}
+	return nil
+}
+
+type renamer func(w system.Writer, from, to string) error
+
+// RenameAtOnce is Rename, but fails where that would copy.
+func RenameAtOnce(w system.Writer, from, to string) error {
+	return renameBy(w, from, to, unix.Renameat)
+}
+
+func renameBy(w system.Writer, from, to string, call func(int, string, int, string) error) error {
+	return at("move", from, false, func(source *place) error {
+		return at("create", to, false, func(p *place) error {
+			flushLater(w.Host(), p, 0)
+			return call(source.folder, source.name, p.folder, p.name)
+		})
+	})
+}
+
+func renameOver(w system.Writer, from, to string) error {
+	rename := func() error { return RenameAtOnce(w, from, to) }
+	err := rename()
+	for _, inTheWay := range []error{unix.ENOTEMPTY, unix.EEXIST, unix.EISDIR, unix.ENOTDIR} {
+		if errors.Is(err, inTheWay) {
+			return Supplant(w, []string{to}, rename)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return discard(Supplanted(to))
+}
+
+// swapOver is renameOver for a hidden copy. Where the file system can, to is never absent.
+func swapOver(w system.Writer, staged, to string) error {
+	exchange := func(folder int, name string, otherFolder int, other string) error {
+		return unix.Renameat2(folder, name, otherFolder, other, unix.RENAME_EXCHANGE)
+	}
+	if renameBy(w, staged, to, exchange) != nil {
+		return renameOver(w, staged, to)
+	}
+	if err := unflushedOf(w.Host()).flush(); err != nil {
+		return err
+	}
+	return discard(staged)
+}
+
+// move tries rename, and across file systems has settle put a copy in place.
+func move(w system.Writer, from, to string, rename, settle renamer) error {
+	// New files are remembered by their paths, which are about to change.
+	if err := unflushedOf(w.Host()).flush(); err != nil {
+		return err
+	}
+	if err := rename(w, from, to); !errors.Is(err, unix.EXDEV) {
+		return err
+	}
+	if err := copyWhole(w, from, to, (*Info).Attrs, settle); err != nil {
+		return err
+	}
+	if err := unflushedOf(w.Host()).flush(); err != nil {
+		return err
+	}
+	// The original goes in one step, or a later run could move what is left of it over the copy.
+	return Supplant(w, []string{from}, func() error { return nil })
+}
+
+func copyWhole(w system.Writer, from, to string, attrs func(*Info) Attrs, settle renamer) error {
+	staged := hiddenBeside(to, "-new")
+	err := discard(staged)
+	if err == nil && labelsByName() && IsDir(w.Host(), from) && !IsLink(w.Host(), from) {
+		err = labelledFolder(w, staged, to)
+	}
+	if err == nil {
+		err = CopyTree(w, from, staged, attrs)
+	}
+	if err == nil {
+		err = unflushedOf(w.Host()).flush()
+	}
+	if err == nil {
+		err = settle(w, staged, to)
+	}
+	if err != nil {
+		return errors.Join(fmt.Errorf("cannot copy %s to %s: %w", from, to, err), discard(staged))
+	}
+	return nil
+}
+
+// labelledFolder makes a folder with the SELinux label that one named like has, or would get.
+func labelledFolder(w system.Writer, path, like string) error {
+	private := Attrs{}.WithMode(0o700)
+	switch taken, err := Lstat(w.Host(), like); {
+	case err != nil:
+		return err
+	case taken == nil:
+		if err := MakeDirs(w, like, private); err != nil {
+			return err
+		}
+		return RenameAtOnce(w, like, path)
+	case !taken.Is(Folder):
+		return nil
+	}
+	label, err := Label(w.Host(), like)
+	if label == "" {
+		return err
+	}
+	return errors.Join(MakeDirs(w, path, private), SetLabel(w, path, label))
+}
