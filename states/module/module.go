@@ -79,7 +79,7 @@ func runEach(c *state.Context, calls *value.Dict) (state.Result, error) {
 				case returned == value.Value(value.False):
 					failures = append(failures, "'"+label+"': False")
 				case !succeeded(returned):
-					failures = append(failures, "'"+label+"' failed: "+commentOf(returned, "(error message N/A)"))
+					failures = append(failures, "'"+label+"' failed: "+commentOf(returned, cmp.Or(failedStates(returned), "(error message N/A)")))
 				default:
 					successes = append(successes, label+": "+commentOf(returned, "Success"))
 					changes.Put(key, returned)
@@ -108,6 +108,17 @@ func commentOf(returned value.Value, fallback string) string {
 		return value.Str(data.Get("comment"))
 	}
 	return fallback
+}
+
+// failedStates tells what went wrong in a nested run, of which nothing else is reported.
+func failedStates(returned value.Value) (lines string) {
+	run, _ := returned.(*value.Dict)
+	for _, v := range run.All() {
+		if result, _ := v.(*value.Dict); result.Has("__id__") && !succeeded(result) {
+			lines += "\n" + result.Text("__id__") + ": " + result.Text("comment")
+		}
+	}
+	return lines
 }
 
 // succeeded is false for False, and for data that holds "result: False" or a
