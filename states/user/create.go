@@ -2,6 +2,7 @@ package user
 
 import (
 	"cmp"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -80,7 +81,9 @@ func (a *account) add(w system.Writer) (state.Result, error) {
 	if err == nil {
 		err = a.applyPassword(w, plan)
 	}
-	if err != nil {
+	if errors.Is(err, accounts.ErrNothingToUnlock) { // As in Salt, that fails only the runs after this one.
+		w.Host().Log.Warnf("The new user %s stays locked: %v", a.Name, err)
+	} else if err != nil {
 		return state.Fail("User %s created but failed to set its password: %v", a.Name, err).With(changes), nil
 	}
 	if a.EmptyPassword {

@@ -49,6 +49,8 @@ func (p *passwordArgs) ageings() (given []ageing) {
 	return given
 }
 
+func (p *passwordArgs) unlocks() bool { return p.PasswordLock != nil && !*p.PasswordLock }
+
 // passwordPlan turns one entry of /etc/shadow into another.
 type passwordPlan struct {
 	before, after accounts.Shadow
@@ -80,7 +82,7 @@ func (a *account) planPassword(h *system.Host) (passwordPlan, error) {
 		if *lock {
 			plan.after.Hash = "!" + plan.after.Hash
 		} else {
-			plan.after.Hash = plan.after.Hash[1:]
+			plan.after.Hash = accounts.Unlocked(plan.after.Hash)
 		}
 	}
 	return plan, nil
@@ -101,6 +103,9 @@ func (a *account) planHash(plan *passwordPlan) (err error) {
 		if a.HashPassword {
 			wanted, err = accounts.HashLike(wanted, current)
 		}
+		if a.unlocks() {
+			wanted = accounts.Unlocked(wanted)
+		}
 		if wanted != current {
 			plan.after.Hash = wanted
 			plan.differences.Set("passwd", redacted)
@@ -114,14 +119,17 @@ func (a *account) applyPassword(w system.Writer, plan passwordPlan) error {
 	var err error
 	if newHash {
 		err = accounts.SetHash(w, a.Name, plan.after.Hash)
-	} else if plan.differences.Has("password_lock") {
-		err = accounts.SetLocked(w, a.Name, *a.PasswordLock)
+	} else if plan.after.Locked() != plan.before.Locked() {
+		err = accounts.SetLocked(w, a.Name, plan.after.Locked())
 	}
 	for _, given := range a.ageings() {
 		// A new password also sets the day of the last change.
 		if err == nil && (plan.differences.Has(given.argument) || newHash && given.field == accounts.LastChange) {
 			err = accounts.SetAgeing(w, a.Name, given.field, strconv.Itoa(given.days))
 		}
+	}
+	if err == nil && a.unlocks() && plan.after.Locked() {
+		return accounts.ErrNothingToUnlock
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -40,6 +41,10 @@ const NoPassword = "!"
 
 // Locked reports whether the password is barred from use.
 func (s Shadow) Locked() bool { return strings.HasPrefix(s.Hash, "!") }
+
+// Unlocked returns the hash without its lock. Where the lock is all there is, that
+// stays, since an empty hash lets anyone log in.
+func Unlocked(hash string) string { return cmp.Or(strings.TrimLeft(hash, "!"), hash) }
 
 func shadows(h *system.Host) (map[string]Shadow, error) {
 	file := system.Shared(h, func() *system.Parsed[map[string]Shadow] { return &system.Parsed[map[string]Shadow]{} })
@@ -102,12 +107,28 @@ func SetHash(w system.Writer, name, hash string) error {
 	return new(command{"chpasswd", "-e"}).patiently(w, name+":"+hash+"\n")
 }
 
+// ErrNothingToUnlock refuses to lift a lock that has no password behind it.
+var ErrNothingToUnlock = errors.New("there is no password to unlock, and without the lock anyone could log in; give a password, or empty_password")
+
 // SetLocked bars a password from use, or lifts that.
 func SetLocked(w system.Writer, name string, locked bool) error {
 	if locked {
 		return new(command{"passwd", "-l"}).run(w, name)
 	}
-	return new(command{"passwd", "-u"}).run(w, name)
+	entry, err := ShadowOf(w.Host(), name)
+	if err != nil {
+		return err
+	}
+	locks := len(entry.Hash) - len(Unlocked(entry.Hash))
+	if entry.Locked() && locks == 0 {
+		return ErrNothingToUnlock
+	}
+	for range max(locks, 1) { // Debian's passwd lifts one at a time.
+		if err := new(command{"passwd", "-u"}).run(w, name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // SetAgeing sets one field, to a number or for a date also to YYYY-MM-DD.
