@@ -18,7 +18,9 @@ import (
 type apk struct{ tool }
 
 func newApk(patience time.Duration) *apk {
-	return &apk{tool{busy: []string{"Unable to lock database"}, locks: []string{"/lib/apk/db/lock"}, patience: patience}}
+	return &apk{tool{
+		busy: []string{"Unable to lock database"}, scriptFailed: []string{"exited with error"}, locks: []string{"/lib/apk/db/lock"}, patience: patience,
+	}}
 }
 
 func (*apk) cache() (folder, ending string) { return "/etc/apk/cache/", ".apk" }

@@ -1,15 +1,14 @@
 package packages
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"pinch/internal/system"
-	"pinch/internal/system/process"
 	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
@@ -22,8 +21,9 @@ type dnf struct {
 
 func newDnf(path string, patience time.Duration) *dnf {
 	return &dnf{program: filepath.Base(path), rpm: rpm{tool{
-		env:  []string{"COLUMNS=500"},
-		busy: []string{"already locked by", "Another app is currently holding", "transaction lock", "Failed to obtain rpm transaction lock"},
+		env:          []string{"COLUMNS=500"},
+		busy:         []string{"already locked by", "Another app is currently holding", "transaction lock", "Failed to obtain rpm transaction lock"},
+		scriptFailed: []string{"scriptlet"},
 		locks: []string{
 			"/var/lib/dnf/rpmdb_lock.pid", "/var/cache/dnf/metadata_lock.pid", "/var/cache/dnf/download_lock.pid", "/var/run/yum.pid",
 			"/var/lib/rpm/.rpm.lock", "/usr/lib/sysimage/rpm/.rpm.lock",
@@ -79,7 +79,21 @@ func (d *dnf) Offers(h *system.Host, names []string, o *Options) (map[string]Off
 	if err := program.Operands(names...); err != nil { // dnf has no "--".
 		return nil, err
 	}
-	result, err := d.ask(h, append(d.command(o, "--quiet", "list", "--showduplicates"), names...)...)
+	offers, err := d.list(h, o, append([]string{"--showduplicates"}, names...))
+	if err != nil || !reposCompete(offers) {
+		return offers, err
+	}
+	// Only the short list heeds the repositories' priorities.
+	preferred, err := d.list(h, o, names)
+	for name, offer := range offers {
+		offer.Candidate = cmp.Or(preferred[name].Candidate, offer.Candidate)
+		offers[name] = offer
+	}
+	return offers, err
+}
+
+func (d *dnf) list(h *system.Host, o *Options, words []string) (map[string]Offer, error) {
+	result, err := d.ask(h, append(d.command(o, "--quiet", "list"), words...)...)
 	if err == nil && !strings.Contains(strings.ToLower(result.Stderr), "no match") {
 		err = result.Failure()
 	}
@@ -169,51 +183,4 @@ func (d *dnf) holds(h *system.Host) ([]string, error) {
 
 func (d *dnf) setHolds(w system.Writer, names []string, held bool) error {
 	return d.run(w, &Options{}, slices.Concat(d.command(&Options{}, "versionlock"), program.When(held, "add"), program.When(!held, "delete"), names)...)
-}
-
-// Group is a named set of packages.
-type Group struct{ Mandatory, Default, Optional []string }
-
-// Group reads a package group, or an environment of groups, from the repositories.
-func (s *System) Group(h *system.Host, name string, o *Options) (*Group, error) {
-	d, ok := s.Manager.(*dnf)
-	if !ok {
-		return nil, errors.New("only dnf and yum have package groups")
-	}
-	group := &Group{}
-	return group, d.addGroup(h, group, name, o, map[string]bool{})
-}
-
-func (d *dnf) addGroup(h *system.Host, group *Group, name string, o *Options, seen map[string]bool) error {
-	if err := CheckName(name); err != nil || seen[name] {
-		return err
-	}
-	seen[name] = true
-	output, err := process.Output(d.ask(h, d.command(o, "--quiet", "group", "info", name)...))
-	if err == nil && strings.TrimSpace(output) == "" {
-		return system.Missing("no repository has the package group '%s'", name)
-	}
-	var subgroups []string
-	sections := map[string]*[]string{
-		"mandatory packages": &group.Mandatory, "default packages": &group.Default, "optional packages": &group.Optional,
-		"mandatory groups": &subgroups,
-	}
-	var section *[]string
-	for _, line := range program.Lines(output) {
-		heading, item, headed := strings.Cut(line, ":")
-		if !headed {
-			item = line
-		} else if heading = strings.ToLower(strings.TrimSpace(heading)); heading != "" {
-			section = sections[heading]
-		}
-		if item = strings.TrimSpace(strings.TrimLeft(item, " =+-")); section != nil && item != "" {
-			*section = append(*section, item)
-		}
-	}
-	for _, subgroup := range subgroups {
-		if err := d.addGroup(h, group, subgroup, o, seen); err != nil {
-			return fmt.Errorf("in the group '%s': %w", name, err)
-		}
-	}
-	return err
 }

@@ -15,7 +15,10 @@ import (
 type pacman struct{ tool }
 
 func newPacman(patience time.Duration) *pacman {
-	return &pacman{tool{busy: []string{"unable to lock database"}, locks: []string{"/var/lib/pacman/db.lck"}, patience: patience}}
+	return &pacman{tool{
+		busy: []string{"unable to lock database"}, scriptFailed: []string{"command failed to execute correctly"},
+		locks: []string{"/var/lib/pacman/db.lck"}, patience: patience,
+	}}
 }
 
 func (*pacman) hasOptionalRelease() {}

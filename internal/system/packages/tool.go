@@ -20,6 +20,8 @@ type tool struct {
 	env []string
 	// busy are the words with which the programs give up on a lock.
 	busy []string
+	// scriptFailed are the words with which they blame a package's script or a hook.
+	scriptFailed []string
 	// locks are files that the holder keeps open, or ending in ".pid" that name it.
 	locks    []string
 	patience time.Duration
@@ -61,16 +63,21 @@ func (t *tool) ask(h *system.Host, argv ...string) (process.Result, error) {
 }
 
 func (t *tool) patiently(h *system.Host, attempt func() (process.Result, error)) (process.Result, error) {
-	deadline, announced := time.Now().Add(t.patience), ""
+	deadline, announced, wasHeld := time.Now().Add(t.patience), "", false
 	for {
 		result, err := attempt()
-		isBusy := func(words string) bool { return strings.Contains(result.Stderr+result.Stdout, words) }
-		if err != nil || result.Code == 0 || !slices.ContainsFunc(t.busy, isBusy) {
+		says := func(words string) bool { return strings.Contains(result.Stderr+result.Stdout, words) }
+		if err != nil || result.Code == 0 || !slices.ContainsFunc(t.busy, says) {
 			return result, err
 		}
-		holder := t.lockHolder()
+		// A script may run into the lock of the very manager that runs it, and no waiting frees that.
+		holder, isHeld := t.lockHolder()
+		if !isHeld && !wasHeld && slices.ContainsFunc(t.scriptFailed, says) {
+			return result, nil
+		}
+		wasHeld = isHeld
 		if !time.Now().Before(deadline) {
-			return result, fmt.Errorf("gave up after %s (the option %s) because %s", t.patience, lockTimeoutOption, holder)
+			return result, fmt.Errorf("gave up after %s (the option %s) because %s\n%w", t.patience, lockTimeoutOption, holder, result.Failure())
 		}
 		if holder != announced {
 			h.Log.Warnf("Waiting up to %s because %s", time.Until(deadline).Round(time.Second), holder)
@@ -82,12 +89,12 @@ func (t *tool) patiently(h *system.Host, attempt func() (process.Result, error))
 	}
 }
 
-func (t *tool) lockHolder() string {
+func (t *tool) lockHolder() (description string, found bool) {
 	descriptors, _ := filepath.Glob("/proc/[0-9]*/fd/*") // The pattern is sound.
 	for _, descriptor := range descriptors {
 		if path, _ := os.Readlink(descriptor); slices.Contains(t.locks, path) {
 			if holder := describeHolder(strings.Split(descriptor, "/")[2], path); holder != "" {
-				return holder
+				return holder, true
 			}
 		}
 	}
@@ -97,10 +104,10 @@ func (t *tool) lockHolder() string {
 		}
 		pid, _ := os.ReadFile(path) // A missing file names nobody.
 		if holder := describeHolder(strings.TrimSpace(string(pid)), path); holder != "" {
-			return holder
+			return holder, true
 		}
 	}
-	return "an unknown process holds " + strings.Join(t.locks, " or ")
+	return "an unknown process holds " + strings.Join(t.locks, " or "), false
 }
 
 func describeHolder(pid, lock string) string {
@@ -138,34 +145,4 @@ func rows(output string, least int) [][]string {
 // isAmong reports whether a name is one of these, or matches one that is a glob.
 func isAmong(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Match(pattern, name) })
-}
-
-// stock holds the versions of each package in each repository, which is "" if the manager does not tell.
-type stock map[string]map[string][]string
-
-func (s stock) add(name, repo, version string) {
-	if s[name] == nil {
-		s[name] = map[string][]string{}
-	}
-	s[name][repo] = append(s[name][repo], version)
-}
-
-// offersOf makes the newest version of each package its candidate.
-func offersOf(all stock, compare func(a, b string) int) map[string]Offer {
-	newestFirst := func(list []string) []string {
-		slices.SortFunc(list, func(a, b string) int { return compare(b, a) })
-		return slices.Compact(list)
-	}
-	offers := map[string]Offer{}
-	for name, byRepo := range all {
-		var list []string
-		for repo, versions := range byRepo {
-			byRepo[repo] = newestFirst(versions)
-			list = append(list, byRepo[repo]...)
-		}
-		delete(byRepo, "")
-		list = newestFirst(list)
-		offers[name] = Offer{list[0], list, byRepo}
-	}
-	return offers
 }

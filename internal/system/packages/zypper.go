@@ -3,6 +3,7 @@ package packages
 import (
 	"encoding/xml"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -17,7 +18,9 @@ import (
 type zypper struct{ rpm }
 
 func newZypper(patience time.Duration) *zypper {
-	return &zypper{rpm{tool{busy: []string{"System management is locked"}, locks: []string{"/run/zypp.pid"}, patience: patience}}}
+	return &zypper{rpm{tool{
+		busy: []string{"System management is locked"}, scriptFailed: []string{"scriptlet failed"}, locks: []string{"/run/zypp.pid"}, patience: patience,
+	}}}
 }
 
 func (z *zypper) cache() (folder, ending string) { return z.root + "/var/cache/zypp/packages", ".rpm" }
@@ -75,7 +78,41 @@ func (z *zypper) Offers(h *system.Host, names []string, o *Options) (map[string]
 	for _, item := range items {
 		versions.add(qualified(item.Name, item.Architecture), item.Repository, item.Version)
 	}
-	return offersOf(versions, z.Compare), err
+	offers := offersOf(versions, z.Compare)
+	if err == nil && reposCompete(offers) {
+		err = z.heedPriorities(h, offers)
+	}
+	return offers, err
+}
+
+// heedPriorities takes each candidate from the repositories with the lowest number that have the package.
+func (z *zypper) heedPriorities(h *system.Host, offers map[string]Offer) error {
+	output, err := process.Output(z.ask(h, "zypper", "--non-interactive", "--no-refresh", "--xmlout", "repos"))
+	if err != nil {
+		return err
+	}
+	var answer struct {
+		Repos []struct {
+			Alias    string `xml:"alias,attr"`
+			Name     string `xml:"name,attr"`
+			Priority int    `xml:"priority,attr"`
+		} `xml:"repo-list>repo"`
+	}
+	if err := xml.Unmarshal([]byte(output), &answer); err != nil {
+		return fmt.Errorf("cannot read zypper's list of repositories: %w", err)
+	}
+	for name, offer := range offers {
+		best := math.MaxInt
+		for _, repo := range answer.Repos {
+			// A setting decides by which of the two a search names the repository.
+			versions := slices.Concat(offer.ByRepo[repo.Name], offer.ByRepo[repo.Alias])
+			if len(versions) > 0 && (repo.Priority < best || repo.Priority == best && z.Compare(versions[0], offer.Candidate) > 0) {
+				best, offer.Candidate = repo.Priority, versions[0]
+			}
+		}
+		offers[name] = offer
+	}
+	return nil
 }
 
 func (z *zypper) Upgrades(h *system.Host, o *Options) (map[string]string, error) {
