@@ -14,7 +14,10 @@ import (
 func (j *job) holdPlan(h *system.Host, names []string, hold bool) (changing, kept []packages.HoldReport, err error) {
 	holds, err := j.Holds(h, names...)
 	for _, name := range names {
-		report := j.ReportHold(name, slices.Contains(holds, name), hold)
+		report, err := j.PlanHold(h, name, slices.Contains(holds, name), hold)
+		if err != nil {
+			return nil, nil, err
+		}
 		if report.Changes.Len() > 0 {
 			changing = append(changing, report)
 		} else {
@@ -154,7 +157,11 @@ func changeHolds(c *state.Context, a *common, version string, wanted func(listed
 }
 
 func (j *job) setHold(t packages.Target, hold bool) (state.Result, error) {
-	report, names := j.ReportHold(t.Name, !hold, hold), []string{t.Name}
+	report, err := j.PlanHold(j.c.Host, t.Name, !hold, hold)
+	if err != nil || report.Changes.Len() == 0 {
+		return state.Done("%s", report.Comment), err
+	}
+	names := []string{t.Name}
 	pending, done := "The following package would be unheld: "+t.Name, report.Comment
 	if hold {
 		pending, done = "The following package would be held: "+t.Name, strings.TrimSuffix(done, ".")

@@ -167,8 +167,11 @@ func holding(hold bool) func(session, *holdArgs) (value.Value, error) {
 			reports := value.NewDict()
 			var changing []string
 			for _, t := range targets {
-				was := slices.Contains(holds, t.Name)
-				if reports.Set(t.Name, s.ReportHold(t.Name, was, hold).Value()); was != hold {
+				report, err := s.PlanHold(w.Host(), t.Name, slices.Contains(holds, t.Name), hold)
+				if err != nil {
+					return nil, err
+				}
+				if reports.Set(t.Name, report.Value()); report.Changes.Len() > 0 {
 					changing = append(changing, t.Name)
 				}
 			}

@@ -186,7 +186,7 @@ func setSelections(s session, a *selectArgs) (value.Value, error) {
 		}
 	}
 	if s.Host.Forecast != nil {
-		return changes, nil
+		return changes, packages.CheckSelections(wanted)
 	}
 	return s.Answer(func(w system.Writer) error { return s.Select(w, wanted, a.Clear) }, changes)
 }

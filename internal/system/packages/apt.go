@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -20,7 +21,8 @@ func newApt(patience time.Duration) *apt {
 		env: []string{
 			"DEBIAN_FRONTEND=noninteractive", "APT_LISTBUGS_FRONTEND=none", "APT_LISTCHANGES_FRONTEND=none", "UCF_FORCE_CONFFOLD=1",
 		},
-		busy: []string{"Could not get lock", "locked by another process"},
+		busy:         []string{"Could not get lock", "locked by another process"},
+		scriptFailed: []string{"dpkg: error processing", "E: Problem executing scripts"},
 		locks: []string{
 			"/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock", "/var/lib/apt/lists/lock", "/var/cache/apt/archives/lock",
 			debconfFolder + "config.dat",
@@ -95,12 +97,25 @@ func (a *apt) refresh(w system.Writer, o *Options) (*value.Dict, error) {
 	return fetched, err
 }
 
+// literalNames keeps apt from taking an unknown name with a dot for a regular expression, and acting on all that match.
+const literalNames = "APT::Cmd::Pattern-Only=true"
+
+// conffileFlags answer dpkg's question about an edited configuration file.
+func conffileFlags(o *Options) []string {
+	if o.ForceConfNew {
+		return []string{"--force-confnew"}
+	}
+	return []string{"--force-confold", "--force-confdef"}
+}
+
 func aptGet(o *Options, words ...string) []string {
-	return slices.Concat(
-		// Else apt takes an unknown name with a dot for a regular expression, and installs all that match.
-		[]string{"apt-get", "-q", "-y", "-o", "APT::Cmd::Pattern-Only=true"},
-		program.When(o.ForceConfNew, "-o", "DPkg::Options::=--force-confnew"),
-		program.When(!o.ForceConfNew, "-o", "DPkg::Options::=--force-confold", "-o", "DPkg::Options::=--force-confdef"),
+	argv := []string{"apt-get", "-q", "-y", "-o", literalNames}
+	for _, flag := range conffileFlags(o) {
+		argv = append(argv, "-o", "DPkg::Options::="+flag)
+	}
+	return slices.Concat(argv,
+		// On a terminal of its own, dpkg outlives an interrupt and keeps its lock until the running script ends.
+		program.When(o.holdsLifted, "-o", "Dpkg::Use-Pty=false"),
 		program.When(o.InstallRecommends != nil && *o.InstallRecommends, "--install-recommends"),
 		program.When(o.InstallRecommends != nil && !*o.InstallRecommends, "--no-install-recommends"),
 		program.When(o.ForceYes, "--allow-remove-essential", "--allow-change-held-packages"),
@@ -108,6 +123,23 @@ func aptGet(o *Options, words ...string) []string {
 		program.When(o.ForceYes || o.SkipVerify, "--allow-unauthenticated"),
 		program.When(o.DownloadOnly, "--download-only"),
 		releaseOption(o), words)
+}
+
+// change runs apt-get, which refuses all work after dpkg was killed until dpkg has finished its own.
+// Only apt-get can tell that from a dpkg that still runs, since it has the lock when it looks.
+func (a *apt) change(w system.Writer, o *Options, argv ...string) error {
+	result, err := a.try(w, o, argv...)
+	if err != nil || result.Code == 0 || !strings.Contains(result.Stderr, "E: dpkg was interrupted") {
+		return cmp.Or(err, result.Failure())
+	}
+	w.Host().Log.Warnf("dpkg was interrupted earlier, so 'dpkg --configure -a' finishes its work first")
+	if result, err = a.try(w, o, slices.Concat([]string{"dpkg"}, conffileFlags(o), []string{"--configure", "-a"})...); err != nil {
+		return err
+	}
+	if result.Code != 0 { // The change may be the very one that mends or removes the package.
+		w.Host().Log.Warnf("%v", result.Failure())
+	}
+	return a.run(w, o, argv...)
 }
 
 func (a *apt) install(w system.Writer, targets []Target, o *Options) error {
@@ -124,22 +156,22 @@ func (a *apt) install(w system.Writer, targets []Target, o *Options) error {
 		})
 	}
 	pinned := slices.ContainsFunc(targets, func(t Target) bool { return t.Version != "" })
-	return a.run(w, o, slices.Concat(
+	return a.change(w, o, slices.Concat(
 		aptGet(o, "install"), program.When(pinned, "--allow-downgrades"), program.When(o.OnlyUpgrade, "--only-upgrade"),
 		program.When(o.Reinstall, "--reinstall"), []string{"--"}, spell(targets, "="))...)
 }
 
 func (a *apt) remove(w system.Writer, names []string, purge bool, o *Options) error {
-	return a.run(w, o, slices.Concat(aptGet(o, "remove"), program.When(purge, "--purge"), []string{"--"}, names)...)
+	return a.change(w, o, slices.Concat(aptGet(o, "remove"), program.When(purge, "--purge"), []string{"--"}, names)...)
 }
 
 func (a *apt) upgrade(w system.Writer, names []string, o *Options) error {
 	if len(names) > 0 {
-		return a.run(w, o, append(aptGet(o, "install", "--only-upgrade", "--"), names...)...)
+		return a.change(w, o, append(aptGet(o, "install", "--only-upgrade", "--"), names...)...)
 	}
-	return a.run(w, o, aptGet(o, upgradeVerb(o))...)
+	return a.change(w, o, aptGet(o, upgradeVerb(o))...)
 }
 
 func (a *apt) setHolds(w system.Writer, names []string, held bool) error {
-	return a.run(w, &Options{}, slices.Concat([]string{"apt-mark"}, program.When(held, "hold"), program.When(!held, "unhold"), []string{"--"}, names)...)
+	return a.run(w, &Options{}, slices.Concat([]string{"apt-mark", "-o", literalNames}, program.When(held, "hold"), program.When(!held, "unhold"), []string{"--"}, names)...)
 }

@@ -3,6 +3,9 @@ package packages
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -70,19 +73,32 @@ func (s *System) Selections(h *system.Host) (map[string]string, error) {
 	return selections, err
 }
 
+// CheckSelections refuses what dpkg would stop at, half way through the list.
+func CheckSelections(selections map[string]string) error {
+	wellFormed := regexp.MustCompile(`^[[:alnum:]][[:alnum:]+._-]*(:[[:alnum:]][[:alnum:]-]*)?$`)
+	for _, name := range slices.Sorted(maps.Keys(selections)) {
+		if CheckName(name) != nil || !wellFormed.MatchString(name) {
+			return notAName(name)
+		}
+		if !slices.Contains([]string{"install", "hold", "deinstall", "purge", "unknown"}, strings.ToLower(selections[name])) {
+			return fmt.Errorf("the selection '%s' of %s is not install, hold, deinstall or purge", selections[name], name)
+		}
+	}
+	return nil
+}
+
 // Select changes selections. With reset, all other packages that are not essential are to be removed.
 func (s *System) Select(w system.Writer, selections map[string]string, reset bool) error {
 	a, err := s.apt("change dpkg's selections")
-	if err == nil && reset {
+	if err = cmp.Or(err, CheckSelections(selections)); err == nil && reset {
 		err = a.run(w, &Options{}, "dpkg", "--clear-selections")
+	}
+	if err != nil {
+		return err
 	}
 	var lines string
 	for name, selection := range selections {
 		lines += name + " " + selection + "\n"
-		err = cmp.Or(err, CheckName(name), CheckName(selection))
-	}
-	if err != nil {
-		return err
 	}
 	return a.feed(w, lines, "dpkg", "--set-selections")
 }

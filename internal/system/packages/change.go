@@ -35,7 +35,7 @@ func (s *System) Install(w system.Writer, targets []Target, o *Options) (*value.
 		return nil, err
 	}
 	changes, _, err := s.track(w, o, func() error {
-		return s.despiteHolds(w, Names(targets), o, func() error { return s.install(w, targets, o) })
+		return s.despiteHolds(w, Names(targets), o, func(o *Options) error { return s.install(w, targets, o) })
 	})
 	if err != nil || !o.Reinstall || o.DownloadOnly {
 		return changes, err

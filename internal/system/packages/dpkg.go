@@ -18,11 +18,7 @@ type dpkgStatus struct {
 	held         []string
 	// provides holds the Provides fields of the installed packages.
 	provides []string
-}
-
-func readDpkg(h *system.Host) (*dpkgStatus, error) {
-	file := system.Shared(h, func() *system.Parsed[*dpkgStatus] { return &system.Parsed[*dpkgStatus]{} })
-	return file.Get("/var/lib/dpkg/status", parseDpkg)
+	entries  []dpkgEntry
 }
 
 // ReadAhead loads dpkg's database, if there is one, and leaves a fault for the next reader to report.
@@ -30,8 +26,9 @@ func ReadAhead(h *system.Host) { _, _ = readDpkg(h) }
 
 type dpkgEntry struct{ name, status, version, architecture, provides string }
 
-func parseDpkg(data []byte) *dpkgStatus {
-	db := &dpkgStatus{}
+func parseDpkg(data []byte) *dpkgStatus { return newDpkgStatus(parseDpkgEntries(data)) }
+
+func parseDpkgEntries(data []byte) []dpkgEntry {
 	entries := make([]dpkgEntry, 0, len(data)/800)
 	for line := range bytes.Lines(data) {
 		if first := line[0]; first != 'P' && first != 'S' && first != 'V' && first != 'A' {
@@ -51,9 +48,17 @@ func parseDpkg(data []byte) *dpkgStatus {
 		case "Provides":
 			e.provides = string(text)
 		case "Architecture":
-			if e.architecture = string(text); e.name == "dpkg" {
-				db.architecture = e.architecture
-			}
+			e.architecture = string(text)
+		}
+	}
+	return entries
+}
+
+func newDpkgStatus(entries []dpkgEntry) *dpkgStatus {
+	db := &dpkgStatus{entries: entries}
+	for _, e := range entries {
+		if e.name == "dpkg" && e.architecture != "" {
+			db.architecture = e.architecture
 		}
 	}
 	db.Inventory = Inventory{make(map[string][]string, len(entries)), map[string][]string{}, map[string][]string{}, map[string][]string{}}
@@ -63,11 +68,17 @@ func parseDpkg(data []byte) *dpkgStatus {
 	return db
 }
 
+// nameOf adds a foreign architecture to an entry's name.
+func (db *dpkgStatus) nameOf(e dpkgEntry) string {
+	if e.architecture != "all" && e.architecture != db.architecture && e.architecture != "" {
+		return e.name + ":" + e.architecture
+	}
+	return e.name
+}
+
 // add counts a package that dpkg left half done as neither installed nor removed.
 func (db *dpkgStatus) add(e dpkgEntry) {
-	if e.architecture != "all" && e.architecture != db.architecture && e.architecture != "" {
-		e.name += ":" + e.architecture
-	}
+	e.name = db.nameOf(e)
 	if strings.HasPrefix(e.status, "hold ") {
 		db.held = append(db.held, e.name)
 	}

@@ -1,8 +1,12 @@
 package packages
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"pinch/internal/system"
 	"pinch/internal/value"
@@ -56,19 +60,45 @@ func (s *System) SetHolds(w system.Writer, names []string, held bool) error {
 }
 
 // despiteHolds lifts the holds on these packages for the time of a change.
-func (s *System) despiteHolds(w system.Writer, names []string, o *Options, change func() error) error {
+func (s *System) despiteHolds(w system.Writer, names []string, o *Options, change func(*Options) error) error {
 	if _, isApt := s.Manager.(*apt); !isApt && !o.UpdateHolds {
-		return change()
+		return change(o)
 	}
 	held, err := s.Holds(w.Host())
 	if err != nil {
 		return err
 	}
 	held = slices.DeleteFunc(held, func(name string) bool { return !slices.Contains(names, name) })
-	if err := s.SetHolds(w, held, false); err != nil {
+	if len(held) == 0 {
+		return change(o)
+	}
+	if err = s.SetHolds(w, held, false); err == nil {
+		lifted := *o
+		lifted.holdsLifted = true
+		err = change(&lifted)
+	} else if w.Host().Context.Err() == nil { // Only an interrupt leaves it open whether they were lifted.
 		return err
 	}
-	return errors.Join(change(), s.SetHolds(w, held, true))
+	return errors.Join(err, s.restoreHolds(w, held))
+}
+
+// restoreTime is how long an interrupted run goes on to put holds back.
+const restoreTime = 10 * time.Second
+
+// restoreHolds outlasts an interrupt, since no later run would know of the holds.
+func (s *System) restoreHolds(w system.Writer, names []string) error {
+	lasting := *w.Host()
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(lasting.Context))
+	defer cancel(nil)
+	defer context.AfterFunc(lasting.Context, func() {
+		time.AfterFunc(restoreTime, func() { cancel(fmt.Errorf("gave up %s after the interrupt", restoreTime)) })
+	})()
+	lasting.Context = ctx
+	_, err := system.Write(&lasting, func(w system.Writer) (struct{}, error) { return struct{}{}, s.SetHolds(w, names, true) })
+	if err != nil {
+		return fmt.Errorf("cannot hold %s again: %w", strings.Join(names, ", "), err)
+	}
+	return nil
 }
 
 // HoldReport is what Salt says of holding or releasing one package.
@@ -78,8 +108,34 @@ type HoldReport struct {
 	Changes *value.Dict
 }
 
-// ReportHold describes the step from was to held.
-func (s *System) ReportHold(name string, was, held bool) HoldReport {
+// PlanHold describes the step from was to held.
+func (s *System) PlanHold(h *system.Host, name string, was, held bool) (HoldReport, error) {
+	report := s.reportHold(name, was, held)
+	a, isApt := s.Manager.(*apt)
+	if !isApt || was || !held {
+		return report, nil
+	}
+	virtual, err := a.isVirtual(h, name)
+	if virtual {
+		report.Comment, report.Changes = "Package "+name+" is virtual, so it has no version to hold.", value.NewDict()
+	}
+	return report, err
+}
+
+// isVirtual reports whether the name is only one that an installed package provides.
+func (a *apt) isVirtual(h *system.Host, name string) (bool, error) {
+	have, err := a.Inventory(h)
+	if err != nil || have.Installed[name] != nil {
+		return false, err
+	}
+	if provided, err := a.Provided(h, name); !provided {
+		return false, err
+	}
+	offers, err := a.Offers(h, []string{name}, &Options{})
+	return err == nil && len(offers[name].Versions) == 0, err
+}
+
+func (s *System) reportHold(name string, was, held bool) HoldReport {
 	r := HoldReport{Name: name, Changes: value.NewDict()}
 	free := "install"
 	if _, isApt := s.Manager.(*apt); !isApt {

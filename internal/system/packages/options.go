@@ -37,6 +37,8 @@ type Options struct {
 	Strict bool
 	// trusted is the one repository to refresh, whose keys zypper then accepts.
 	trusted string
+	// holdsLifted says that holds must be put back after the change, even if it is interrupted.
+	holdsLifted bool
 }
 
 // RootFolder returns the argument root.

@@ -103,9 +103,13 @@ func (s *System) Targets(h *system.Host, name, version string, pkgs List) ([]Tar
 // order to do the opposite: "apt-get install vim-" removes vim.
 func CheckName(name string) error {
 	if name == "" || strings.ContainsAny(name[:1], "-+?~!^") || strings.HasSuffix(name, "-") || strings.ContainsAny(name, "\n\r\x00") {
-		return fmt.Errorf("%s is not the name of a package", value.Repr(value.String(name)))
+		return notAName(name)
 	}
 	return nil
+}
+
+func notAName(name string) error {
+	return fmt.Errorf("%s is not the name of a package", value.Repr(value.String(name)))
 }
 
 func checkNames(names []string) (err error) {
