@@ -80,28 +80,6 @@ func (s *Spec) refine(e aptEntry) *aptEntry {
 	return &e
 }
 
-// widen gives a stanza the several types, URIs and suites that the arguments or its old self have.
-func (s *Spec) widen(wanted, found *aptEntry) {
-	if found != nil && isStanzas(found.file) && s.File == "" {
-		wanted.file = found.file
-	}
-	if !isStanzas(wanted.file) {
-		return
-	}
-	if found != nil && found.file == wanted.file && found.covers(wanted) {
-		wanted.types, wanted.uris, wanted.suites = found.types, found.uris, found.suites
-	}
-	for field, given := range map[*[]string][]string{&wanted.types: s.Types, &wanted.uris: s.URIs, &wanted.suites: s.Suites} {
-		if len(given) > 0 {
-			*field = given
-		}
-	}
-	wanted.options = slices.DeleteFunc(wanted.options, func(option string) bool {
-		name, _, _ := strings.Cut(option, "=")
-		return !slices.Contains([]string{"arch", "signed-by", "trusted"}, name)
-	})
-}
-
 func (apt) Get(h *system.Host, s *Spec) (*value.Dict, error) {
 	_, wanted, found, err := locate(h, s)
 	if found == nil {
@@ -118,8 +96,15 @@ func (apt) Configure(h *system.Host, s *Spec) (*Plan, error) {
 	if err != nil || s.ppa() != "" && s.PPAAuth == "" {
 		return configurePPA(sources, s, found), err
 	}
-	wanted := new(*line)
-	s.widen(wanted, found)
+	wanted, err := s.settle(line, found)
+	if err != nil {
+		return nil, err
+	}
+	warnIfUnread(h, wanted.file)
+	whole := s.widen(wanted, found)
+	if s.ownsStanza() {
+		wanted = whole
+	}
 	keyring := wanted.option("signed-by")
 	crowded := s.CleanFile && slices.ContainsFunc(sources.entries, func(e *aptEntry) bool { return e.file == s.File && e != found && !e.disabled })
 	lacksKey := s.hasKey() && filepath.IsAbs(keyring) && !files.Exists(h, keyring)
@@ -128,47 +113,21 @@ func (apt) Configure(h *system.Host, s *Spec) (*Plan, error) {
 	if s.Consolidate && found != nil {
 		repeats = sources.takeOut(wanted, found)
 	}
-	if found != nil && found.means(wanted) && commented && !crowded && !lacksKey && repeats == nil {
+	if found != nil && found.means(whole) && commented && !crowded && !lacksKey && repeats == nil {
 		return nil, nil
+	}
+	if found != nil && found.means(whole) { // There is no reason to split it.
+		wanted = whole
 	}
 	plan := &Plan{refresh: s.wantsRefresh(), edits: append(repeats, sources.place(s, wanted, found)...)}
 	if s.hasKey() {
 		plan.before = func(w system.Writer) error { return s.importKey(w, keyring, wanted.file) }
 	}
 	if found != nil {
-		plan.Changes = differences(found.describeAs(line), wanted.describeAs(line))
+		plan.Changes = differences(found.describeAs(line), whole.describeAs(line))
 		plan.Changes.Delete("enabled")
 	}
 	return plan, nil
-}
-
-func (s *aptSources) place(spec *Spec, wanted, found *aptEntry) []edit {
-	if found != nil && spec.File == "" {
-		wanted.file = found.file
-	}
-	if found != nil && spec.Comments == nil && wanted.comment == "" {
-		wanted.comment = found.comment
-	}
-	kept := s.texts[wanted.file]
-	if spec.CleanFile {
-		kept = ""
-	}
-	switch {
-	case found == nil, found.file == wanted.file && spec.CleanFile:
-		return []edit{appendEntry(kept, wanted)}
-	case found.file == wanted.file:
-		return []edit{s.replace(found, wanted)}
-	}
-	return []edit{appendEntry(kept, wanted), s.replace(found, found.lessSuite(wanted.suites[0]))}
-}
-
-// lessSuite returns what is left of an entry without one suite, or nil.
-func (e *aptEntry) lessSuite(suite string) *aptEntry {
-	rest := *e
-	if rest.suites = slices.DeleteFunc(slices.Clone(e.suites), func(other string) bool { return other == suite }); len(rest.suites) == 0 || !isStanzas(e.file) {
-		return nil
-	}
-	return &rest
 }
 
 func (s *Spec) checkApt() error {
@@ -230,21 +189,11 @@ func (s *aptSources) takeOut(line, spared *aptEntry) (edits []edit) {
 		if e == spared || spared != nil && e.disabled || !e.covers(line) || !sameSet(splitCommas(e.option("arch")), splitCommas(line.option("arch"))) {
 			continue
 		}
-		change := s.replace(e, e.less(line))
+		change := s.replace(e, e.less(line)...)
 		if shift := len(change.text) - len(s.texts[e.file]); spared != nil && spared.file == e.file && spared.start > e.start {
 			spared.start, spared.end = spared.start+shift, spared.end+shift
 		}
 		s.texts[e.file], edits = change.text, append(edits, change)
 	}
 	return edits
-}
-
-// less returns what is left of an entry without the line other, or nil.
-func (e *aptEntry) less(other *aptEntry) *aptEntry {
-	rest := *e
-	rest.components = slices.DeleteFunc(slices.Clone(e.components), func(component string) bool { return slices.Contains(other.components, component) })
-	if len(rest.components) == 0 || len(other.components) == 0 {
-		return e.lessSuite(other.suites[0])
-	}
-	return &rest
 }

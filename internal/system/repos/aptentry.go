@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"pinch/internal/textedit"
 	"pinch/internal/value"
 )
 
@@ -22,6 +21,13 @@ type aptEntry struct {
 }
 
 func isStanzas(path string) bool { return strings.HasSuffix(path, ".sources") }
+
+// clone returns a copy whose options can be set.
+func (e *aptEntry) clone() *aptEntry {
+	twin := *e
+	twin.options = slices.Clone(e.options)
+	return &twin
+}
 
 func (e *aptEntry) option(name string) string {
 	for _, option := range e.options {
@@ -83,76 +89,6 @@ func (e *aptEntry) line() string {
 	return strings.Join(words, " ")
 }
 
-// stanzaFields maps each field of a stanza, in lower case, to its value.
-func stanzaFields(stanza string) map[string]string {
-	fields, name := map[string]string{}, ""
-	for line := range strings.Lines(stanza) {
-		switch key, text, _ := strings.Cut(line, ":"); line[0] {
-		case '#':
-		case ' ', '\t':
-			fields[name] += "\n" + strings.TrimRight(line, "\r\n")
-		default:
-			name = strings.ToLower(key)
-			fields[name] = strings.TrimSpace(text)
-		}
-	}
-	return fields
-}
-
-func parseStanza(stanza string) *aptEntry {
-	f := stanzaFields(stanza)
-	e := &aptEntry{
-		types: strings.Fields(f["types"]), uris: strings.Fields(f["uris"]), suites: strings.Fields(f["suites"]), components: strings.Fields(f["components"]),
-		disabled: slices.Contains([]string{"no", "false", "off", "0"}, strings.ToLower(f["enabled"])),
-	}
-	if len(e.types) == 0 || len(e.uris) == 0 || len(e.suites) == 0 {
-		return nil
-	}
-	e.setOption("arch", strings.Join(strings.Fields(f["architectures"]), ","))
-	e.setOption("signed-by", f["signed-by"])
-	e.setOption("trusted", f["trusted"])
-	return e
-}
-
-// stanza writes the entry over an old stanza, which may be empty.
-func (e *aptEntry) stanza(old string) string {
-	enabled := ""
-	if e.disabled {
-		enabled = "no"
-	}
-	if old == "" && e.comment != "" {
-		old = "#" + e.comment + "\n"
-	}
-	for _, field := range [][2]string{
-		{"Types", strings.Join(e.types, " ")}, {"URIs", strings.Join(e.uris, " ")}, {"Suites", strings.Join(e.suites, " ")},
-		{"Components", strings.Join(e.components, " ")}, {"Trusted", e.option("trusted")}, {"Enabled", enabled},
-		{"Signed-By", e.option("signed-by")}, {"Architectures", strings.Join(splitCommas(e.option("arch")), " ")},
-	} {
-		old = setField(old, field[0], field[1])
-	}
-	return old
-}
-
-// setField removes a field whose text is empty.
-func setField(stanza, name, text string) string {
-	if stanzaFields(stanza)[strings.ToLower(name)] == text {
-		return stanza
-	}
-	lines := textedit.Lines(endLine(stanza))
-	start := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(strings.ToLower(line), strings.ToLower(name)+":") })
-	if start < 0 {
-		start, lines = len(lines), append(lines, "")
-	}
-	end := start + 1
-	for end < len(lines) && (lines[end][0] == ' ' || lines[end][0] == '\t') {
-		end++
-	}
-	if text != "" {
-		text = name + ": " + text + "\n"
-	}
-	return strings.Join(slices.Replace(lines, start, end, text), "")
-}
-
 func parseEntries(path, text string) (entries []*aptEntry) {
 	add := func(e *aptEntry, start, end int) {
 		if e != nil {
@@ -178,9 +114,9 @@ func parseEntries(path, text string) (entries []*aptEntry) {
 
 // covers reports whether the entry is for the same repository as the line other.
 func (e *aptEntry) covers(other *aptEntry) bool {
-	sameURI := func(uri string) bool { return strings.TrimRight(uri, "/") == strings.TrimRight(other.uris[0], "/") }
+	isTheirs := func(uri string) bool { return sameURI(uri, other.uris[0]) }
 	shared := func(component string) bool { return slices.Contains(other.components, component) }
-	return slices.Contains(e.types, other.types[0]) && slices.ContainsFunc(e.uris, sameURI) && slices.Contains(e.suites, other.suites[0]) &&
+	return slices.Contains(e.types, other.types[0]) && slices.ContainsFunc(e.uris, isTheirs) && slices.Contains(e.suites, other.suites[0]) &&
 		(len(other.components) == 0 || slices.ContainsFunc(e.components, shared))
 }
 

@@ -5,9 +5,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"pinch/internal/system"
 	"pinch/internal/system/files"
+	"pinch/internal/textedit"
 )
 
 const (
@@ -50,18 +52,22 @@ func (s *aptSources) find(wanted *aptEntry) *aptEntry {
 	return nil
 }
 
-// replace returns the edit that puts after in the place of before, or with nil takes before out.
-func (s *aptSources) replace(before, after *aptEntry) edit {
+// replace returns the edit that puts any number of entries in the place of one.
+func (s *aptSources) replace(before *aptEntry, after ...*aptEntry) edit {
 	text, middle := s.texts[before.file], ""
-	head, tail := text[:before.start], text[before.end:]
-	switch {
-	case after == nil && isStanzas(before.file):
+	head, old, tail := text[:before.start], text[before.start:before.end], text[before.end:]
+	if len(after) == 0 && isStanzas(before.file) {
 		tail = strings.TrimPrefix(tail, "\n")
-	case after == nil:
-	case isStanzas(before.file):
-		middle = after.stanza(text[before.start:before.end])
-	default:
-		middle = after.line() + "\n"
+	}
+	for i, e := range after {
+		switch {
+		case !isStanzas(before.file):
+			middle += e.line() + "\n"
+		case i == 0:
+			middle = e.stanza(old)
+		default:
+			middle = endLine(middle) + "\n" + e.stanza(withoutComments(old))
+		}
 	}
 	text = head + middle + tail
 	return edit{before.file, text, filepath.Dir(before.file) == aptFolder && len(parseEntries(before.file, text)) == 0}
@@ -75,4 +81,18 @@ func appendEntry(text string, e *aptEntry) edit {
 		text += "\n"
 	}
 	return edit{path: e.file, text: text + e.stanza("")}
+}
+
+func withoutComments(stanza string) string {
+	return strings.Join(slices.DeleteFunc(textedit.Lines(stanza), func(line string) bool { return strings.HasPrefix(line, "#") }), "")
+}
+
+// warnIfUnread warns of a file that apt passes over in silence because of its name.
+func warnIfUnread(h *system.Host, path string) {
+	isOdd := func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.:", r)
+	}
+	if name := filepath.Base(path); filepath.Dir(path) == aptFolder && (name[0] == '.' || strings.ContainsFunc(name, isOdd)) {
+		h.Log.Warnf("apt does not read %s: use only letters, digits, '_', '-' and '.' in its name, and no '.' at the start", path)
+	}
 }

@@ -14,7 +14,7 @@ func TestStanzaEditKeepsTheRest(t *testing.T) {
 	sources := &aptSources{parseEntries("x.sources", text), map[string]string{"x.sources": text}}
 	found := sources.find(parseLine("deb file:/b/ two main"))
 	want := strings.Replace(text, "one two", "one", 1) + "\n"
-	if got := sources.replace(found, found.lessSuite("two")).text; got != want {
+	if got := sources.replace(found, found.less(parseLine("deb file:/b/ two main"))...).text; got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
