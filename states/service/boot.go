@@ -52,7 +52,9 @@ func (s *subject) setBoot(enable bool, condition string) (state.Result, error) {
 		Comment: "Service " + s.Name + " set to be " + done,
 		Changes: choose(s.Offline, s.changes(true), nil), // Or the skipped reaction to "watch" would hide this step.
 		Expect: func(f *system.Forecast) {
-			s.Expect(f, services.Status{Exists: true, Running: s.Running, Enabled: enable, Foreseen: s.Foreseen})
+			after := s.Status
+			after.Exists, after.Enabled = true, enable
+			s.Expect(f, after)
 		},
 		Apply: func(w system.Writer) (state.Result, error) {
 			if err := s.SetEnabled(w, enable); err != nil {

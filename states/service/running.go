@@ -46,7 +46,7 @@ func converge(c *state.Context, a *runArgs, run bool) (state.Result, error) {
 		}
 	}
 	switch {
-	case s.Running != run:
+	case !s.Is(run):
 		result, err := s.toggle(a, run)
 		result.Comment += unmasked
 		return result, err
@@ -85,13 +85,19 @@ func (s *subject) toggle(a *runArgs, run bool) (state.Result, error) {
 
 func (s *subject) afterToggle(a *runArgs, run bool) (state.Result, error) {
 	result := state.Done(choose(run, "Started service %s", "Service %s was killed"), s.Name).With(s.changes(run))
-	if s.Running != run {
+	now := condition(s.Running)
+	switch {
+	case s.Is(run):
+	case s.NoBlock && s.Queued:
+		now = choose(run, "starting", "stopping")
+		result.Comment = "Service " + s.Name + " is " + now
+	default:
 		result = state.Fail("Service %s failed to %s", s.Name, choose(run, "start", "die"))
 	}
 	if a.Enable == nil {
 		return result, nil
 	}
-	boot, err := s.setBoot(bool(*a.Enable), condition(s.Running))
+	boot, err := s.setBoot(bool(*a.Enable), now)
 	if err != nil {
 		return state.Fail("%s, but %v", result.Comment, err).With(result.Changes), nil
 	}

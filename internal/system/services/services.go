@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pinch/internal/system"
@@ -18,10 +19,19 @@ import (
 // Status is the state of a service.
 type Status struct {
 	Exists, Running, Enabled bool
+	// InTransit says that the service is on its way up or down, or waits to be restarted.
+	InTransit bool
+	// Queued says that systemd has yet to finish an action that it was asked for.
+	Queued bool
 	// Stale says that systemd has yet to read the service's present unit file.
 	Stale bool
 	// Foreseen says that Running is a dry run's forecast, and the opposite of the fact.
 	Foreseen bool
+}
+
+// Is reports whether the service runs, or with false whether it is stopped and will stay so.
+func (s Status) Is(running bool) bool {
+	return s.Running == running && (running || !s.InTransit && !s.Queued)
 }
 
 // Action is something that a running init does to a service.
@@ -84,7 +94,7 @@ func OpenIn(root, name string) (*Service, error) {
 }
 
 func detect() (init initSystem, offline bool) {
-	offline = inChroot() || os.Getenv("SYSTEMD_OFFLINE") == "1"
+	offline = inChroot() || slices.Contains([]string{"1", "yes", "y", "true", "t", "on"}, strings.ToLower(os.Getenv("SYSTEMD_OFFLINE")))
 	switch {
 	case !offline && exists("/run/systemd/system"):
 		return systemd{}, false

@@ -72,7 +72,7 @@ func askSystemd(h *system.Host, units []string) (map[string]Status, error) {
 	var guess sync.WaitGroup
 	guess.Go(func() { states, _ = fileStates(h, likelyIDs(units)) }) // What it misses is asked again.
 	output, err := process.Output(systemctl(h, slices.Concat(
-		[]string{"show", "--property=Id,LoadState,ActiveState,NeedDaemonReload,FragmentPath,SourcePath", "--"}, units)...))
+		[]string{"show", "--property=Id,LoadState,ActiveState,Job,NeedDaemonReload,FragmentPath,SourcePath", "--"}, units)...))
 	if guess.Wait(); err != nil {
 		return nil, err
 	}
@@ -85,8 +85,9 @@ func askSystemd(h *system.Host, units []string) (map[string]Status, error) {
 	for i, unit := range units {
 		p := properties(blocks[i])
 		status := Status{Running: slices.Contains([]string{"active", "reloading", "refreshing"}, p["ActiveState"])}
+		status.InTransit, status.Queued = p["ActiveState"] == "activating" || p["ActiveState"] == "deactivating", p["Job"] != ""
 		known := p["LoadState"] != "not-found" && p["LoadState"] != ""
-		status.Exists = known || status.Running
+		status.Exists = known || status.Running || status.InTransit
 		status.Stale = p["NeedDaemonReload"] == "yes" || !known && (unitFile(unit) != "" || hasScript(unit))
 		if strings.Contains(p["SourcePath"], "/init.d/") {
 			status.Enabled = startsAtBoot(strings.TrimSuffix(p["Id"], ".service"))
