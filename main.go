@@ -1,4 +1,8 @@
 // Pinch is masterless Salt in one static binary.
+//
+// Appliances make certificates with a negative serial number, which OpenSSL accepts.
+//
+//go:debug x509negativeserial=1
 package main
 
 import (

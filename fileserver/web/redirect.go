@@ -10,7 +10,7 @@ import (
 )
 
 func followRedirect(next *http.Request, earlier []*http.Request) error {
-	if len(earlier) >= 10 {
+	if len(earlier) > 10 { // The first request is no redirect.
 		return errors.New("stopped after 10 redirects")
 	}
 	escapeSpaces(next.URL)
@@ -21,6 +21,38 @@ func followRedirect(next *http.Request, earlier []*http.Request) error {
 // escapeSpaces mends a query that net/http would send as it is, in a line that no server reads.
 func escapeSpaces(address *url.URL) {
 	address.RawQuery = strings.ReplaceAll(address.RawQuery, " ", "%20")
+}
+
+// lenient mends a Location that other clients follow, and net/http would refuse.
+type lenient struct{ *http.Transport }
+
+func (l lenient) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := l.Transport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	location := response.Header.Get("Location")
+	if _, malformed := url.Parse(location); malformed != nil && response.StatusCode/100 == 3 {
+		response.Header.Set("Location", escapeStrayPercents(location))
+	}
+	return response, nil
+}
+
+// escapeStrayPercents escapes each % that starts no escape. It spares the query, which is sent as it is.
+func escapeStrayPercents(address string) string {
+	var mended strings.Builder
+	var inQuery, inFragment bool
+	for i := range len(address) {
+		mended.WriteByte(address[i])
+		inFragment = inFragment || address[i] == '#'
+		if inQuery = !inFragment && (inQuery || address[i] == '?'); address[i] != '%' || inQuery {
+			continue
+		}
+		if _, err := url.PathUnescape(address[i:min(i+3, len(address))]); err != nil {
+			mended.WriteString("25")
+		}
+	}
+	return mended.String()
 }
 
 // keepMethod repeats a PUT or a DELETE at its new place. net/http would send a

@@ -96,7 +96,7 @@ func NewClient(opts *value.Dict, r Request, idle int) (*Client, error) {
 			}
 			return err
 		},
-		Transport: &http.Transport{
+		Transport: lenient{&http.Transport{
 			Proxy:                  proxy(opts, r.Proxy),
 			OnProxyConnectResponse: checkTunnel,
 			DialContext:            gradually(dialer(connect, max(r.Timeout, seconds(opts, "http_stall_timeout", defaultStallTimeout)))),
@@ -106,12 +106,15 @@ func NewClient(opts *value.Dict, r Request, idle int) (*Client, error) {
 			MaxIdleConnsPerHost:    idle,
 			// A server that labels a .tar.gz as gzip-encoded must not change its hash.
 			DisableCompression: true,
-		},
+		}},
 	}}, nil
 }
 
 // Do is the function Do, but takes from r only the method, URL, header and body.
 func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
+	if !strings.Contains(r.URL, "@") { // A malformed login gets the error below, and no guess at where it ends.
+		r.URL = escapeStrayPercents(r.URL)
+	}
 	request, err := http.NewRequestWithContext(ctx, cmp.Or(r.Method, http.MethodGet), r.URL, strings.NewReader(r.Body))
 	if err != nil && strings.Contains(r.URL, "@") { // The cause would quote a part of the password.
 		return nil, errors.New("the URL is malformed; in a password, write '/' as %2F, '?' as %3F, '#' as %23 and '%' as %25")

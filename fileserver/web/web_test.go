@@ -59,6 +59,37 @@ func TestRedirectLoopEnds(t *testing.T) {
 	}
 }
 
+func TestTenRedirectsAreFollowed(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if rest, ok := strings.CutSuffix(r.URL.Path, "x"); ok {
+			http.Redirect(w, r, rest, http.StatusFound)
+		}
+		fmt.Fprint(w, "arrived")
+	})
+	for count, want := range map[int]string{10: "arrived", 11: "stopped after 10 redirects"} {
+		if got := fetch(t, nil, Request{URL: address + "/" + strings.Repeat("x", count)}); got != want {
+			t.Errorf("%d redirects give %s", count, got)
+		}
+	}
+}
+
+func TestStrayPercent(t *testing.T) {
+	for location, want := range map[string]string{"/100%.txt": "/100%25.txt", "/a%20b%?c=5%#6%": "/a%20b%25?c=5%", "/%4": "/%254"} {
+		address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/" {
+				w.Header().Set("Location", location)
+				w.WriteHeader(http.StatusFound)
+			}
+			fmt.Fprint(w, r.RequestURI)
+		})
+		for _, path := range []string{"/", location} {
+			if got := fetch(t, nil, Request{URL: address + path}); got != want {
+				t.Errorf("by way of %s, %s arrives as %s, want %s", path, location, got, want)
+			}
+		}
+	}
+}
+
 func TestSameServer(t *testing.T) {
 	for pair, want := range map[string]bool{
 		"http://a https://A": true, "https://a https://a:443/b": true,
