@@ -9,11 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/go-git/go-billy/v5"
-	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/cache"
-	"github.com/go-git/go-git/v5/storage/filesystem"
 )
 
 // openOnDisk finds a repository in a folder, or the file that 'git bundle' writes.
@@ -51,34 +47,6 @@ func gitDir(folder string) string {
 
 type folderOrigin string
 
-func (folder folderOrigin) storage() *filesystem.Storage {
-	options := filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New("/")}
-	return filesystem.NewStorageWithOptions(allPacks{osfs.New(string(folder))}, cache.NewObjectLRUDefault(), options)
-}
-
-// allPacks shows go-git the packs that "git maintenance" names loose-ID, since it reads only those named pack-ID.
-type allPacks struct{ billy.Filesystem }
-
-type renamedPack struct{ os.FileInfo }
-
-func (p renamedPack) Name() string { return strings.Replace(p.FileInfo.Name(), "loose-", "pack-", 1) }
-
-func (a allPacks) ReadDir(path string) ([]os.FileInfo, error) {
-	entries, err := a.Filesystem.ReadDir(path)
-	for i := 0; i < len(entries) && path == "objects/pack"; i++ {
-		entries[i] = renamedPack{entries[i]}
-	}
-	return entries, err
-}
-
-func (a allPacks) Open(path string) (billy.File, error) {
-	file, err := a.Filesystem.Open(path)
-	if id, isPack := strings.CutPrefix(path, "objects/pack/pack-"); isPack && errors.Is(err, os.ErrNotExist) {
-		return a.Filesystem.Open("objects/pack/loose-" + id)
-	}
-	return file, err
-}
-
 func (folder folderOrigin) list() (refs, error) {
 	if _, err := os.Stat(filepath.Join(string(folder), "objects")); err != nil {
 		return nil, cmp.Or(permissionFault(err), errors.New("the folder is not a Git repository"))
@@ -89,17 +57,7 @@ func (folder folderOrigin) list() (refs, error) {
 	} else if strings.Contains(text, "refstorage = reftable") {
 		return nil, errors.New("it keeps its refs in a reftable, which pinch reads only through a server or a bundle")
 	}
-	all, err := folder.storage().IterReferences()
-	if err != nil {
-		return nil, err
-	}
-	listed := refs{}
-	return listed, all.ForEach(func(ref *plumbing.Reference) error {
-		if ref.Type() == plumbing.HashReference && !strings.HasSuffix(ref.Name().String(), ".lock") {
-			listed.add(ref.Name().String(), ref.Hash())
-		}
-		return nil
-	})
+	return folder.readRefs()
 }
 
 func permissionFault(err error) error {
@@ -107,17 +65,6 @@ func permissionFault(err error) error {
 		return err
 	}
 	return nil
-}
-
-func (folder folderOrigin) fetch([]objectID, string) (*fetched, error) {
-	storage := folder.storage()
-	find := func(id objectID) (plumbing.EncodedObject, error) {
-		return storage.EncodedObject(plumbing.AnyObject, id)
-	}
-	return &fetched{storage, find, func(digits string) ([]objectID, error) {
-		start := plumbing.NewHash(digits[:len(digits)&^1])
-		return storage.HashesWithPrefix(start[:len(digits)/2])
-	}}, nil
 }
 
 type bundleOrigin string
