@@ -53,12 +53,14 @@ func (e *aptEntry) checkFields() error {
 func stanzaFields(stanza string) map[string]string {
 	fields, name := map[string]string{}, ""
 	for line := range strings.Lines(stanza) {
-		switch key, text, _ := strings.Cut(line, ":"); line[0] {
+		switch key, text, isField := strings.Cut(line, ":"); line[0] {
 		case '#':
 		case ' ', '\t':
 			fields[name] += "\n" + strings.TrimRight(line, "\r\n")
 		default:
-			name = strings.ToLower(key)
+			if name = strings.ToLower(key); !isField {
+				name = ""
+			}
 			fields[name] = strings.TrimSpace(text)
 		}
 	}
@@ -116,16 +118,21 @@ func setField(stanza, name, text string) string {
 		return stanza
 	}
 	lines := textedit.Lines(endLine(stanza))
-	start := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(strings.ToLower(line), strings.ToLower(name)+":") })
-	if start < 0 {
-		start, lines = len(lines), append(lines, "")
+	start := len(lines)
+	for i, line := range lines { // Of a field that comes twice, the last counts.
+		if strings.HasPrefix(strings.ToLower(line), strings.ToLower(name)+":") {
+			start = i
+		}
+	}
+	if start == len(lines) {
+		lines = append(lines, "")
 	}
 	end := start + 1
 	for end < len(lines) && (lines[end][0] == ' ' || lines[end][0] == '\t') {
 		end++
 	}
-	if text != "" {
-		text = name + ": " + text + "\n"
+	if text == "" {
+		return setField(strings.Join(slices.Delete(lines, start, end), ""), name, "")
 	}
-	return strings.Join(slices.Replace(lines, start, end, text), "")
+	return strings.Join(slices.Replace(lines, start, end, name+": "+text+"\n"), "")
 }
