@@ -113,7 +113,7 @@ func (i invocation) call() (result state.Result, guarded bool, err error) {
 	if i.reacting {
 		target = function.Watch
 	}
-	i.noteSecrets()
+	noteSecrets(i.c, i.chunk) // An earlier state may have refreshed the pillar.
 	arguments, err := i.arguments(target.Signature())
 	if err != nil {
 		return result, false, err
@@ -124,12 +124,12 @@ func (i invocation) call() (result state.Result, guarded bool, err error) {
 }
 
 // noteSecrets hides what comes from contents_pillar wherever else it shows.
-func (i invocation) noteSecrets() {
-	for _, path := range value.Items(i.chunk.Args.Get("contents_pillar")) {
-		pillar, _ := i.c.Pillar() // The state reports a fault in it.
-		switch found := nested.Find(pillar, path, i.chunk.Args.Text("contents_delimiter")); found.(type) {
+func noteSecrets(c *minion.Context, of *chunk) {
+	for _, path := range value.Items(of.Args.Get("contents_pillar")) {
+		pillar, _ := c.Pillar() // The state reports a fault in it.
+		switch found := nested.Find(pillar, path, of.Args.Text("contents_delimiter")); found.(type) {
 		case value.String, *value.List:
-			i.c.Secrets.AddFile(strings.Join(value.Strings(found), "\n"))
+			c.Secrets.AddFile(strings.Join(value.Strings(found), "\n"))
 		}
 	}
 }

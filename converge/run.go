@@ -80,6 +80,7 @@ func (p *Plan) newRunner() *runner {
 	for _, n := range p.steps {
 		if !n.isProbe() {
 			r.public = append(r.public, &n.chunk.Chunk)
+			noteSecrets(p.c, n.chunk)
 		}
 	}
 	if limit, _ := value.AsInt(p.c.Opts.Get("state_max_parallel")); limit > 0 {

@@ -52,13 +52,20 @@ func (s *Secrets) add(text string, foldable bool) {
 	s.added[text], s.hider = foldable, nil
 	forms := spellings(text)
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); len(line) >= shortestLine {
+		if line = strings.TrimSpace(line); len(line) >= shortestLine && (foldable || !looksLikeName(line)) {
 			forms = append(forms, line)
 		}
 	}
 	for _, form := range append(forms, text) {
 		s.known[form] = s.known[form] || foldable
 	}
+}
+
+// looksLikeName is true of a word, a host or a path. A file may list those, and the states' names have them too.
+func looksLikeName(line string) bool {
+	const shortestToken = 32
+	return len(line) < shortestToken && strings.Trim(line, "abcdefghijklmnopqrstuvwxyz0123456789._/-") == "" &&
+		(strings.ContainsAny(line, "./") || !strings.ContainsAny(line, "0123456789"))
 }
 
 // AddLogins makes a secret of the password in a URL, or in each of a list.
