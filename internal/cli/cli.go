@@ -16,6 +16,7 @@ import (
 
 	"pinch/internal/diag"
 	"pinch/internal/heap"
+	"pinch/internal/system/process"
 )
 
 // Exit codes, besides those that a function passes through.
@@ -81,9 +82,10 @@ func (i interruption) Error() string { return "interrupted by " + unix.SignalNam
 func (i interruption) exitCode() int { return 128 + int(i) }
 
 // watchSignals returns a context that the first signal ends, so that the run
-// can stop its children and report. A second one exits at once.
+// can stop its children and report. A second one kills them, and exits.
 func watchSignals(hangUpToo bool) context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
+	ctx, hurry := process.WithHurry(context.Background())
+	ctx, cancel := context.WithCancelCause(ctx)
 	stops := make(chan os.Signal, 2)
 	signal.Notify(stops, syscall.SIGTERM, syscall.SIGINT)
 	if hangUpToo && !signal.Ignored(syscall.SIGHUP) {
@@ -98,6 +100,8 @@ func watchSignals(hangUpToo bool) context.Context {
 		for echoes := time.Now().Add(200 * time.Millisecond); time.Now().Before(echoes); {
 			<-stops
 		}
+		hurry()
+		time.Sleep(50 * time.Millisecond) // For the children to be killed.
 		os.Exit(first.exitCode())
 	}()
 	return ctx
