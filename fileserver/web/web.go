@@ -211,7 +211,21 @@ func (c impatient) Read(p []byte) (int, error) {
 	if err := c.SetReadDeadline(time.Now().Add(c.stall)); err != nil {
 		return 0, err
 	}
-	return c.Conn.Read(p)
+	n, err := c.Conn.Read(p)
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Timeout() {
+		err = stalled{failure, c.stall}
+	}
+	return n, err
+}
+
+// stalled is a time-out that names its option.
+type stalled struct {
+	*net.OpError
+	after time.Duration
+}
+
+func (s stalled) Error() string {
+	return fmt.Sprintf("the server was silent for %v (http_stall_timeout)", s.after)
 }
 
 // Write gives the peer its time anew. On a connection that was idle, a read is already waiting.

@@ -114,14 +114,14 @@ func TestBadDownloadLeavesNothing(t *testing.T) {
 	address, _ := serve(t)
 	address = strings.Replace(address, "://", "://me:secret@", 1)
 	for want, spec := range map[string]Spec{
-		"does not match":  {URL: address + "/hello", Hash: strings.Repeat("1", 64)},
-		"unexpected EOF":  {URL: address + "/cut", SkipVerify: true},
-		"EOF":             {URL: address + "/cut-chunks", SkipVerify: true},
-		"HTTP 202":        {URL: address + "/later", SkipVerify: true},
-		"HTTP 404":        {URL: address + "/absent", SkipVerify: true},
-		"timeout":         {URL: address + "/silent", SkipVerify: true},
-		"set source_hash": {URL: address + "/hello", NeedHash: true},
-		"length of md5":   {URL: address + "/hello", Hash: "sha256=" + helloMD5},
+		"does not match":                        {URL: address + "/hello", Hash: strings.Repeat("1", 64)},
+		"unexpected EOF":                        {URL: address + "/cut", SkipVerify: true},
+		"EOF":                                   {URL: address + "/cut-chunks", SkipVerify: true},
+		"HTTP 202":                              {URL: address + "/later", SkipVerify: true},
+		"HTTP 404":                              {URL: address + "/absent", SkipVerify: true},
+		"silent for 500ms (http_stall_timeout)": {URL: address + "/silent", SkipVerify: true},
+		"set source_hash":                       {URL: address + "/hello", NeedHash: true},
+		"length of md5":                         {URL: address + "/hello", Hash: "sha256=" + helloMD5},
 	} {
 		if _, err := Get(c, spec); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("got %v, want %q and no password", err, want)
