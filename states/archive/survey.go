@@ -82,6 +82,14 @@ func (j *job) cleaned(doomed []string) []string {
 		return []string{j.folder}
 	case j.Clean:
 		return j.topLevelPaths()
+	case j.Force && j.unfinished:
+		for _, m := range j.members {
+			path := filepath.Join(j.folder, m.Path)
+			listed := slices.ContainsFunc(doomed, func(other string) bool { return files.Within(filepath.Clean(other), path) })
+			if m.Path != "." && !listed && files.Exists(j.c.Host, files.Supplanted(path)) {
+				doomed = append(slices.Clip(doomed), path)
+			}
+		}
 	}
 	return doomed
 }

@@ -178,7 +178,7 @@ func (a *copyArgs) copyFile(w system.Writer, from string, info *files.Info, attr
 		return err
 	}
 	var inTheWay []string
-	if target, _ := files.Lstat(w.Host(), a.Name); target.Is(files.Folder) {
+	if target, _ := files.Lstat(w.Host(), a.Name); target.Is(files.Folder) || files.Exists(w.Host(), files.Supplanted(a.Name)) {
 		inTheWay = []string{a.Name}
 	}
 	return files.Supplant(w, inTheWay, func() error {

@@ -100,16 +100,13 @@ func (j *job) did(format string, args ...any) {
 	}
 }
 
-// create removes the clutter, and runs a command that makes the repository.
+// create runs a command that makes the repository in place of the clutter. A clone that
+// fails in its checkout leaves a repository, which a later run would take for one with local changes.
 func (j *job) create(clutter []string, args ...string) {
-	for _, path := range clutter {
-		if j.err == nil {
-			j.err = files.RemoveAll(j.w, path)
-		}
-	}
-	if j.err == nil {
-		_, j.err = j.repo.Outside().Run(j.w, append(args, j.repo.Dir)...)
-	}
+	j.err = files.SupplantIn(j.w, j.repo.Dir, clutter, func() error {
+		_, err := j.repo.Outside().Run(j.w, append(args, j.repo.Dir)...)
+		return err
+	})
 }
 
 func (j *job) setRemote(name, old, address string) {

@@ -20,6 +20,11 @@ func MoveOver(w system.Writer, from, to string) error {
 	if err := CheckApart(w.Host(), from, to); err != nil {
 		return err
 	}
+	source, _ := Lstat(w.Host(), from)
+	target, _ := Lstat(w.Host(), to)
+	if same, err := oneEntry(from, to); err == nil && !same && source.Is(Regular) && source.Links > 1 && source.SameFile(target) {
+		return Remove(w, from) // A rename leaves both of two hard links.
+	}
 	return move(w, from, to, renameOver, swapOver)
 }
 
@@ -80,13 +85,16 @@ func swapOver(w system.Writer, staged, to string) error {
 	exchange := func(folder int, name string, otherFolder int, other string) error {
 		return unix.Renameat2(folder, name, otherFolder, other, unix.RENAME_EXCHANGE)
 	}
+	if err := refuseMounts(w.Host(), to); err != nil {
+		return fmt.Errorf("cannot remove %s: %w", to, err)
+	}
 	if renameBy(w, staged, to, exchange) != nil {
 		return renameOver(w, staged, to)
 	}
 	if err := unflushedOf(w.Host()).flush(); err != nil {
 		return err
 	}
-	return discard(staged)
+	return discardOld(to, staged)
 }
 
 // move tries rename, and across file systems has settle put a copy in place.
@@ -95,17 +103,40 @@ func move(w system.Writer, from, to string, rename, settle renamer) error {
 	if err := unflushedOf(w.Host()).flush(); err != nil {
 		return err
 	}
+	if same, err := oneEntry(from, to); same || err != nil {
+		return err
+	}
 	if err := rename(w, from, to); !errors.Is(err, unix.EXDEV) {
 		return err
 	}
-	if err := copyWhole(w, from, to, (*Info).Attrs, settle); err != nil {
+	if err := refuseMounts(w.Host(), from); err != nil {
+		return fmt.Errorf("cannot move %s: %w", from, err)
+	}
+	if err := copyWhole(w, from, to, (*Info).attrsOfCopy, settle); err != nil {
 		return err
 	}
 	if err := unflushedOf(w.Host()).flush(); err != nil {
 		return err
 	}
 	// The original goes in one step, or a later run could move what is left of it over the copy.
-	return Supplant(w, []string{from}, func() error { return nil })
+	if err := Supplant(w, []string{from}, func() error { return nil }); err != nil {
+		return fmt.Errorf("%s was copied to %s, but: %w", from, to, err)
+	}
+	return nil
+}
+
+// oneEntry reports whether two paths are one name in one folder, as through a bind
+// mount. A move from one to the other would remove its own copy.
+func oneEntry(from, to string) (same bool, err error) {
+	err = at("move", from, false, func(source *place) error {
+		return at("create", to, false, func(p *place) error {
+			home, _ := statAt(source.folder, "")
+			other, _ := statAt(p.folder, "")
+			same = source.info != nil && source.name == p.name && home.SameFile(other)
+			return nil
+		})
+	})
+	return same, err
 }
 
 func copyWhole(w system.Writer, from, to string, attrs func(*Info) Attrs, settle renamer) error {

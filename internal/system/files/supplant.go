@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -27,19 +29,90 @@ func Supplant(w system.Writer, paths []string, create func() error) error {
 	if len(paths) == 0 {
 		return create()
 	}
-	path, aside := filepath.Clean(paths[0]), Supplanted(paths[0])
-	if err := discard(aside); err != nil {
+	path := filepath.Clean(paths[0])
+	return withHidingPlace(w, path, func(aside string) error {
+		return setAside(w, path, aside, func() error { return Supplant(w, paths[1:], create) })
+	})
+}
+
+// SupplantIn is Supplant for a program that fills a folder, and needs it empty of
+// the clutter. If create fails, all that it made goes too.
+func SupplantIn(w system.Writer, folder string, clutter []string, create func() error) error {
+	fill := func() error { return undoOnFailure(w, folder, create) }
+	if len(clutter) == 0 {
+		return fill()
+	}
+	folder, err := Resolve(w.Host(), folder)
+	if err != nil {
 		return err
 	}
-	err := RenameAtOnce(w, path, aside)
-	kept := err == nil
-	if errors.Is(err, unix.EXDEV) { // overlayfs cannot rename a folder of a lower layer.
+	return withHidingPlace(w, folder, func(aside string) error {
+		if MakeDirs(w, aside, Attrs{}.WithMode(0o700)) != nil { // Only the folder itself is this user's.
+			aside = ""
+		}
+		for _, path := range clutter {
+			rest, hidden := fill, ""
+			if aside != "" {
+				hidden = filepath.Join(aside, filepath.Base(path))
+			}
+			fill = func() error { return setAside(w, path, hidden, rest) }
+		}
+		return errors.Join(fill(), Remove(w, aside))
+	})
+}
+
+func undoOnFailure(w system.Writer, folder string, create func() error) error {
+	existed := Exists(w.Host(), folder)
+	before, err := ReadDir(w.Host(), folder)
+	if unlessAbsent(err) != nil {
+		return err
+	}
+	if err = create(); err == nil {
+		return nil
+	}
+	if !existed {
+		return errors.Join(err, discard(folder))
+	}
+	after, _ := ReadDir(w.Host(), folder)
+	for _, e := range after {
+		if !slices.ContainsFunc(before, func(old Entry) bool { return old.Name == e.Name }) {
+			err = errors.Join(err, discard(e.Path))
+		}
+	}
+	return err
+}
+
+// withHidingPlace hands use a free name beside path. What a killed run hid
+// may be the only whole copy, so it stays until use succeeds.
+func withHidingPlace(w system.Writer, path string, use func(aside string) error) error {
+	first, second := Supplanted(path), hiddenBeside(path, "-old2")
+	if taken, _ := Lstat(w.Host(), first); taken == nil {
+		return use(first)
+	}
+	err := discard(second)
+	if err == nil {
+		err = use(second)
+	}
+	if err != nil {
+		return fmt.Errorf("%w; what an earlier run moved away from %s is still in %s", err, path, first)
+	}
+	return discard(first)
+}
+
+// setAside keeps path under another name while create runs. Where it cannot, it removes it.
+func setAside(w system.Writer, path, aside string, create func() error) error {
+	err := refuseMounts(w.Host(), path)
+	if err == nil && aside != "" {
+		err = RenameAtOnce(w, path, aside)
+	}
+	kept := err == nil && aside != ""
+	if errors.Is(err, unix.EXDEV) || err == nil && !kept { // overlayfs cannot rename a folder of a lower layer.
 		err = RemoveAll(w, path)
 	}
 	if unlessAbsent(err) != nil {
-		return fmt.Errorf("cannot replace %s: %w", path, err)
+		return fmt.Errorf("cannot remove %s: %w", path, err)
 	}
-	if err = Supplant(w, paths[1:], create); !kept {
+	if err = create(); !kept {
 		return err
 	}
 	if err == nil {
@@ -48,7 +121,37 @@ func Supplant(w system.Writer, paths []string, create func() error) error {
 	if err != nil {
 		return errors.Join(err, discard(path), RenameAtOnce(w, aside, path))
 	}
-	return discard(aside)
+	return discardOld(path, aside)
+}
+
+// refuseMounts keeps a file system inside a folder from being moved away with it, and emptied.
+func refuseMounts(h *system.Host, path string) error {
+	if info, _ := Lstat(h, path); !info.Is(Folder) {
+		return nil
+	}
+	folder, err := Resolve(h, path)
+	table, _ := os.ReadFile("/proc/self/mounts") // With no /proc, the removal fails at the mount.
+	for line := range strings.Lines(string(table)) {
+		if fields := strings.Fields(line); err == nil && len(fields) > 1 && Within(folder, UnescapeMountField(fields[1])) {
+			return fmt.Errorf("a file system is mounted at %s", UnescapeMountField(fields[1]))
+		}
+	}
+	return err
+}
+
+// UnescapeMountField reads a field of fstab, or of the kernel's table of mounts.
+func UnescapeMountField(field string) string {
+	if !strings.Contains(field, `\`) {
+		return field
+	}
+	return strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace(field)
+}
+
+func discardOld(path, aside string) error {
+	if err := discard(aside); err != nil {
+		return fmt.Errorf("%s was changed as asked, but the old one is left: %w", path, err)
+	}
+	return nil
 }
 
 // discard removes what is of no more use, in spite of an interrupt and of read-only folders.

@@ -24,6 +24,8 @@ type Options struct {
 	Fresh bool
 	// Modified, if set, is the file's time of modification.
 	Modified time.Time
+	// original, if set, passes on its extended attributes.
+	original *place
 }
 
 // WriteWith is Write with more choices.
@@ -94,9 +96,12 @@ func replace(h *system.Host, p *place, content Content, o Options, inherits bool
 		}
 	}
 	if inherits {
-		if err := copyXattrs(p, int(temp)); err != nil {
-			return err
-		}
+		err = copyXattrs(p, int(temp))
+	} else if o.original != nil {
+		err = carryXattrs(o.original, int(temp), attrs.UID != nil && o.original.info != nil && *attrs.UID == o.original.info.UID)
+	}
+	if err != nil {
+		return err
 	}
 	if err := finish(p, temp, name, attrs.Mode, o.Modified); err != nil {
 		return err

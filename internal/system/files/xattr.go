@@ -20,6 +20,20 @@ const (
 func copyXattrs(p *place, to int) error {
 	// The new file may have inherited an ACL from the folder that the old one lacks.
 	_ = unix.Fremovexattr(to, aclXattr)
+	return passXattrs(p, to, false)
+}
+
+// carryXattrs gives a copy those extended attributes of its original that this user may set.
+// Capabilities, like setuid, go only with the owner.
+func carryXattrs(original *place, to int, sameOwner bool) error {
+	if err := passXattrs(original, to, sameOwner); !errors.Is(err, errCannotReplace) {
+		return err
+	}
+	return nil
+}
+
+// passXattrs sets all that it can, and returns errCannotReplace if some were refused.
+func passXattrs(p *place, to int, capabilities bool) (refused error) {
 	from, err := p.openSame(readOnly)
 	if errors.Is(err, unix.EACCES) {
 		return nil
@@ -37,8 +51,7 @@ func copyXattrs(p *place, to int) error {
 		return err
 	}
 	for name := range strings.SplitSeq(string(buffer[:n]), "\x00") {
-		switch name {
-		case "", "security.capability", "security.ima", "security.evm":
+		if name == "" || name == "security.ima" || name == "security.evm" || name == "security.capability" && !capabilities {
 			continue // These vouch for the old bytes.
 		}
 		n, err := unix.Fgetxattr(from, name, buffer)
@@ -48,11 +61,14 @@ func copyXattrs(p *place, to int) error {
 			}
 			err = unix.Fsetxattr(to, name, buffer[:n], 0)
 		}
-		if err != nil && !errors.Is(err, unix.ENOTSUP) && !errors.Is(err, unix.ENODATA) {
-			return markIf(fmt.Errorf("the extended attribute %s: %w", name, err), unix.EPERM, unix.EACCES)
+		if err == nil || errors.Is(err, unix.ENOTSUP) || errors.Is(err, unix.ENODATA) {
+			continue
+		}
+		if refused = markIf(fmt.Errorf("the extended attribute %s: %w", name, err), unix.EPERM, unix.EACCES, unix.EINVAL); !errors.Is(refused, errCannotReplace) {
+			return refused
 		}
 	}
-	return nil
+	return refused
 }
 
 // closeACL clears the entries that stand for the group and other bits of the

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pinch/internal/system"
+	"pinch/internal/system/files"
 	"pinch/internal/value"
 )
 
@@ -20,7 +21,7 @@ func Details(h *system.Host) (*value.Dict, error) {
 			continue
 		}
 		major, minor, _ := strings.Cut(f[2], ":")
-		device := unescape(f[dash+2])
+		device := files.UnescapeMountField(f[dash+2])
 		one := value.NewDict()
 		for pair := range slices.Chunk([]string{
 			"mountid", f[0], "parentid", f[1], "major", major, "minor", minor, "root", f[3], "fstype", f[dash+1], "device", device, "alt_device", device,
@@ -28,7 +29,7 @@ func Details(h *system.Host) (*value.Dict, error) {
 			one.Set(pair[0], value.String(pair[1]))
 		}
 		one.Set("opts", value.StringList(strings.Split(f[5], ",")...)).Set("superopts", value.StringList(strings.Split(f[dash+3], ",")...))
-		all.Set(unescape(f[4]), one.Set("device_uuid", tagOf(h, device, "uuid")).Set("device_label", tagOf(h, device, "label")))
+		all.Set(files.UnescapeMountField(f[4]), one.Set("device_uuid", tagOf(h, device, "uuid")).Set("device_label", tagOf(h, device, "label")))
 	}
 	return all, err
 }

@@ -17,10 +17,6 @@ type Entry struct {
 	Dump, Pass          string
 }
 
-func unescape(field string) string {
-	return strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace(field)
-}
-
 // Escape spells a field as fstab does.
 func Escape(field string) string {
 	return strings.NewReplacer(" ", `\040`, "\t", `\011`, "\n", `\012`).Replace(field)
@@ -44,7 +40,7 @@ func parse(line string) (Entry, bool) {
 		return Entry{}, false
 	}
 	f = append(f, "0", "0")
-	return Entry{unescape(f[0]), unescape(f[1]), f[2], strings.Split(unescape(f[3]), ","), f[4], f[5]}, true
+	return Entry{files.UnescapeMountField(f[0]), files.UnescapeMountField(f[1]), f[2], strings.Split(files.UnescapeMountField(f[3]), ","), f[4], f[5]}, true
 }
 
 func parseAll(lines []string) (entries []Entry) {

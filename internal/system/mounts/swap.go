@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pinch/internal/system"
+	"pinch/internal/system/files"
 	"pinch/internal/value"
 )
 
@@ -15,7 +16,7 @@ func Swaps() *value.Dict {
 	swaps := value.NewDict()
 	for line := range strings.Lines(string(data)) {
 		if f := strings.Fields(line); len(f) == 5 && f[0] != "Filename" {
-			swaps.Set(unescape(f[0]), value.NewDict().Set("type", value.String(f[1])).Set("size", value.String(f[2])).
+			swaps.Set(files.UnescapeMountField(f[0]), value.NewDict().Set("type", value.String(f[1])).Set("size", value.String(f[2])).
 				Set("used", value.String(f[3])).Set("priority", value.String(f[4])))
 		}
 	}

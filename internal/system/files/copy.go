@@ -1,0 +1,105 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"pinch/internal/system"
+)
+
+// CopyTree copies a file, a symlink as it is written, or a folder with all
+// under it. Each copy keeps its time and its extended attributes, and gets the attrs for its original.
+func CopyTree(w system.Writer, from, to string, attrs func(*Info) Attrs) error {
+	info, err := Lstat(w.Host(), from)
+	if info == nil {
+		return errors.Join(err, failed("copy", from, unix.ENOENT))
+	}
+	if info.Is(Folder) {
+		realFrom, _ := Resolve(w.Host(), from)
+		if realTo, _ := Resolve(w.Host(), to); realFrom != "" && Within(realFrom, realTo) {
+			return fmt.Errorf("cannot copy %s into itself", from)
+		}
+	}
+	return copyEntry(w, Entry{Path: from, Info: info}, to, attrs)
+}
+
+func copyEntry(w system.Writer, from Entry, to string, attrs func(*Info) Attrs) error {
+	h := w.Host()
+	switch from.Kind {
+	case Regular:
+		return copyFile(w, from, to, attrs(from.Info))
+	case Link:
+		target, err := Readlink(h, from.Path)
+		if err != nil {
+			return err
+		}
+		return Symlink(w, target, to, attrs(from.Info))
+	case Folder:
+		entries, err := ReadDir(h, from.Path)
+		if err != nil {
+			return err
+		}
+		merges := IsDir(h, to)
+		if err := MakeDirs(w, to, Attrs{}.WithMode(0o700)); err != nil {
+			return err
+		}
+		for _, e := range entries {
+			if err := copyEntry(w, e, filepath.Join(to, e.Name), attrs); err != nil {
+				return err
+			}
+		}
+		if !merges {
+			err = at("copy", from.Path, false, func(original *place) error {
+				return openedFor(unix.O_RDONLY, "create", to, func(fd int) error { return carryXattrs(original, fd, false) })
+			})
+		}
+		return errors.Join(err, SetTimes(w, to, from.Accessed, from.Modified), SetAttrs(w, to, attrs(from.Info).Or(Attrs{Mode: &from.Mode})))
+	default:
+		return MakeNode(w, to, from.Kind, from.Special, attrs(from.Info))
+	}
+}
+
+// Backup copies a regular file, with its owner, mode and time, over whatever is at to.
+func Backup(w system.Writer, path, to string) error {
+	info, err := Stat(w.Host(), path)
+	if info == nil {
+		return err
+	}
+	actual, err := Resolve(w.Host(), path)
+	if err != nil {
+		return err
+	}
+	return copyFile(w, Entry{Path: actual, Info: info}, to, info.attrsOfCopy())
+}
+
+// copyFile takes the ACL along too: without it, the mode would open the file to its whole group.
+func copyFile(w system.Writer, from Entry, to string, attrs Attrs) error {
+	original, err := locate(from.Path, false)
+	if err != nil {
+		return failed("copy", from.Path, err)
+	}
+	defer original.close()
+	return WriteWith(w, to, ContentOf(w.Host(), from.Path, from.Info), Options{Attrs: attrs, Fresh: true, Modified: from.Modified, original: original})
+}
+
+// attrsOfCopy are a file's own, as far as this user can give them. Only root can give a file away.
+func (info *Info) attrsOfCopy() Attrs {
+	attrs := info.Attrs()
+	if os.Geteuid() == 0 {
+		return attrs
+	}
+	if info.UID != os.Geteuid() {
+		attrs = Attrs{GID: attrs.GID}.WithMode(*attrs.Mode &^ unix.S_ISUID)
+	}
+	if groups, _ := os.Getgroups(); info.GID != os.Getegid() && !slices.Contains(groups, info.GID) {
+		// Another group gets no more than all others had.
+		mode := *attrs.Mode
+		attrs = Attrs{UID: attrs.UID}.WithMode(mode&^(unix.S_ISGID|0o070) | mode&(mode<<3)&0o070)
+	}
+	return attrs
+}
