@@ -102,7 +102,7 @@ func (apt) Configure(h *system.Host, s *Spec) (*Plan, error) {
 	}
 	warnIfUnread(h, wanted.file)
 	whole := s.widen(wanted, found)
-	if s.ownsStanza() {
+	if s.ownsStanza(wanted, found) {
 		wanted = whole
 	}
 	keyring := wanted.option("signed-by")

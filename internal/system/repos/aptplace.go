@@ -24,8 +24,12 @@ func (s *Spec) settle(line, found *aptEntry) (*aptEntry, error) {
 	return wanted, wanted.checkFields()
 }
 
-// ownsStanza reports whether the arguments speak for a whole stanza, and not for one entry of it.
-func (s *Spec) ownsStanza() bool { return s.CleanFile || len(s.Types)+len(s.URIs)+len(s.Suites) > 0 }
+// ownsStanza reports whether the state speaks for a whole stanza, as in Salt. It does not if
+// it switches one entry on or off, or moves it, unless its arguments describe a stanza.
+func (s *Spec) ownsStanza(wanted, found *aptEntry) bool {
+	inPlace := found != nil && found.file == wanted.file && found.disabled == wanted.disabled && found.covers(wanted)
+	return inPlace || s.CleanFile || len(s.Types)+len(s.URIs)+len(s.Suites) > 0
+}
 
 // widen gives a stanza the several types, URIs and suites that the arguments or its old self have.
 func (s *Spec) widen(wanted, found *aptEntry) *aptEntry {
@@ -57,7 +61,7 @@ func (s *aptSources) place(spec *Spec, wanted, found *aptEntry) []edit {
 		return []edit{appendEntry(kept, wanted)}
 	case found.file != wanted.file:
 		return []edit{appendEntry(kept, wanted), s.replace(found, spec.bystanders(wanted, found)...)}
-	case spec.ownsStanza():
+	case spec.ownsStanza(wanted, found):
 		return []edit{s.replace(found, wanted)}
 	}
 	return []edit{s.replace(found, append(spec.bystanders(wanted, found), wanted)...)}
