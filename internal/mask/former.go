@@ -25,9 +25,12 @@ func Diff(diff string) string {
 	return hidden.String()
 }
 
+// found stands for a secret until the end, since a file may have asterisks of its own.
+const found = "\x00\uf8ff\x00"
+
 // hideReplaced hides, in a diff, the rest of each removed line that sets what an added line sets to a secret.
 func hideReplaced(text string) string {
-	if !strings.Contains(text, Hidden) || !strings.Contains(text, "\n") || !strings.Contains(text, "+") {
+	if !strings.Contains(text, "\n") || !strings.Contains(text, "+") {
 		return text
 	}
 	lines := strings.Split(text, "\n")
@@ -35,7 +38,7 @@ func hideReplaced(text string) string {
 	leads := map[string]bool{}
 	for i, line := range lines {
 		line = strings.TrimLeft(line, "\r\t") // file.keyvalue indents its forecast.
-		if lead, _, found := strings.Cut(line, Hidden); found && strings.HasPrefix(lead, "+") {
+		if lead, _, isSecret := strings.Cut(line, found); isSecret && strings.HasPrefix(lead, "+") {
 			leads[lead[1:]] = true
 		} else if strings.HasPrefix(line, "-") && !strings.HasPrefix(line, "--- ") {
 			removed = append(removed, &lines[i])
@@ -43,45 +46,41 @@ func hideReplaced(text string) string {
 	}
 	for _, lead := range slices.Sorted(maps.Keys(leads)) {
 		for _, pattern := range keyPatterns(lead) {
-			if hideAfter(pattern, removed) {
-				break
+			key := regexp.MustCompile(`^([\r\t]*-` + pattern)
+			for _, line := range removed {
+				if kept := key.FindStringSubmatch(*line); kept != nil {
+					*line = kept[1] + found
+				}
 			}
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-// keyPatterns match an old line up to its value, the surest first: by the word
-// just before the secret, as in JSON, or else by the line's first, as before a URL.
+// keyPatterns end the group that matches an old line up to its value. They know it by the word
+// just before the secret, as in JSON, or by the words before the first "=" or ":", as of a URL.
 func keyPatterns(lead string) []string {
-	const start, separator = `^[\r\t]*-`, `\b['"]?\s*[:=]?\s*`
-	words := strings.FieldsFunc(lead, func(r rune) bool {
-		return r > unicode.MaxASCII || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	})
-	if len(words) == 0 {
-		return []string{start + regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimRight(lead, `'"`), ""))}
+	words := func(text string) []string {
+		return strings.FieldsFunc(text, func(r rune) bool {
+			return r > unicode.MaxASCII || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		})
 	}
-	return []string{start + `.*?\b` + words[len(words)-1] + separator, start + `\W*` + words[0] + separator}
-}
-
-func hideAfter(pattern string, lines []*string) (found bool) {
-	if len(lines) == 0 {
-		return false
+	all := words(lead)
+	if len(all) == 0 { // A secret with no key replaces a word with none.
+		return []string{regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimRight(lead, `'"`), "")) + `)\S+\s*$`}
 	}
-	key := regexp.MustCompile(pattern)
-	for _, line := range lines {
-		if kept := key.FindString(*line); kept != "" {
-			*line, found = kept+Hidden, true
-		}
+	patterns := []string{`.*?\b` + all[len(all)-1] + `\b['"]?(?:\s*[:=]\s*|\s+|[>(]))\S`}
+	if end := strings.IndexAny(lead, "=:"); end > 0 {
+		patterns = append(patterns, `\W*`+strings.Join(words(lead[:end]), `\W+`)+`['"]?\s*[:=]\s*)\S`)
 	}
-	return found
+	return patterns
 }
 
 // hideOldValue hides the old value of a change whose new one holds a secret.
-func hideOldValue(change *value.Dict) *value.Dict {
+func hideOldValue(change, original *value.Dict) *value.Dict {
 	for _, keys := range [][2]string{{"old", "new"}, {"before", "after"}} {
 		old, isText := change.Get(keys[0]).(value.String)
-		if current, _ := change.Get(keys[1]).(value.String); isText && old != "" && strings.Contains(string(current), Hidden) {
+		if current, _ := change.Get(keys[1]).(value.String); isText && old != "" && current != "" && !value.Equal(current, original.Get(keys[1])) {
 			change.Set(keys[0], value.String(Hidden))
 		}
 	}

@@ -184,7 +184,7 @@ func (s *Secrets) hide(v value.Value, depth int) value.Value {
 			}
 			hidden.Put(key, s.hide(item, depth+1))
 		}
-		return hideOldValue(hidden)
+		return hideOldValue(hidden, dict)
 	}
 	if items, ok := value.AsSlice(v); ok {
 		hidden := value.NewList()

@@ -76,7 +76,7 @@ func newHider(foldable map[string]bool) *hider {
 	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	var pairs, phrases []string
 	for _, secret := range secrets {
-		pairs = append(pairs, secret, Hidden)
+		pairs = append(pairs, secret, found)
 		if foldable[secret] && strings.Contains(secret, " ") && !strings.Contains(secret, "\n") && len(secret) <= longestFolded {
 			phrases = append(phrases, strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(secret, "?")), " ", `(?: | ?['"]?\n[-+]? +['"\\]?)`))
 		}
@@ -93,9 +93,12 @@ func newHider(foldable map[string]bool) *hider {
 
 func (h *hider) hide(text string) string {
 	if h.folded != nil && strings.Contains(text, "\n") && h.folded() != nil {
-		text = h.folded().ReplaceAllLiteralString(text, Hidden)
+		text = h.folded().ReplaceAllLiteralString(text, found)
 	}
-	if text = hideReplaced(h.exact.Replace(text)); !strings.ContainsRune(text, diag.Cut) {
+	if text = h.exact.Replace(text); strings.Contains(text, found) {
+		text = strings.ReplaceAll(hideReplaced(text), found, Hidden)
+	}
+	if !strings.ContainsRune(text, diag.Cut) {
 		return text
 	}
 	pieces := strings.Split(text, string(diag.Cut))
