@@ -129,7 +129,9 @@ func (j *job) apply(w system.Writer, e *archives.Extraction, doomed []string, ch
 		return e.Run(w)
 	})
 	if err != nil {
-		changes.Delete("removed") // They are back.
+		if changes.Delete("removed") != nil && j.CleanParent { // They are back.
+			changes.Delete("directories_created")
+		}
 		return err
 	}
 	updates, err := j.ownerUpdates(w.Host())

@@ -103,9 +103,10 @@ func (j *job) did(format string, args ...any) {
 // create runs a command that makes the repository in place of the clutter. A clone that
 // fails in its checkout leaves a repository, which a later run would take for one with local changes.
 func (j *job) create(clutter []string, args ...string) {
-	j.err = files.SupplantIn(j.w, j.repo.Dir, clutter, func() error {
+	j.err = files.SupplantIn(j.w, j.repo.Dir, clutter, func() (bool, error) {
 		_, err := j.repo.Outside().Run(j.w, append(args, j.repo.Dir)...)
-		return err
+		// From any other failure Git cleans up by itself, or has not touched the folder.
+		return err != nil && (j.w.Host().Context.Err() != nil || strings.Contains(err.Error(), "but checkout failed")), err
 	})
 }
 

@@ -32,7 +32,7 @@ func copyEntry(w system.Writer, from Entry, to string, attrs func(*Info) Attrs) 
 	h := w.Host()
 	switch from.Kind {
 	case Regular:
-		return copyFile(w, from, to, attrs(from.Info))
+		return copyFile(w, from, to, Options{Attrs: attrs(from.Info)})
 	case Link:
 		target, err := Readlink(h, from.Path)
 		if err != nil {
@@ -74,32 +74,38 @@ func Backup(w system.Writer, path, to string) error {
 	if err != nil {
 		return err
 	}
-	return copyFile(w, Entry{Path: actual, Info: info}, to, info.attrsOfCopy())
+	return copyFile(w, Entry{Path: actual, Info: info}, to, Options{Attrs: keptAttrs(w.Host(), to)(info), ownACL: true})
 }
 
 // copyFile takes the ACL along too: without it, the mode would open the file to its whole group.
-func copyFile(w system.Writer, from Entry, to string, attrs Attrs) error {
+func copyFile(w system.Writer, from Entry, to string, o Options) error {
 	original, err := locate(from.Path, false)
 	if err != nil {
 		return failed("copy", from.Path, err)
 	}
 	defer original.close()
-	return WriteWith(w, to, ContentOf(w.Host(), from.Path, from.Info), Options{Attrs: attrs, Fresh: true, Modified: from.Modified, original: original})
+	o.Fresh, o.Modified, o.original = true, from.Modified, original
+	return WriteWith(w, to, ContentOf(w.Host(), from.Path, from.Info), o)
 }
 
-// attrsOfCopy are a file's own, as far as this user can give them. Only root can give a file away.
-func (info *Info) attrsOfCopy() Attrs {
-	attrs := info.Attrs()
+// keptAttrs gives a copy at to the attrs of its original, as far as this user can.
+func keptAttrs(h *system.Host, to string) func(*Info) Attrs {
 	if os.Geteuid() == 0 {
+		return (*Info).Attrs
+	}
+	groups, _ := os.Getgroups()
+	groups = append(groups, os.Getegid())
+	if home, _ := Stat(h, filepath.Dir(to)); home != nil && home.Mode&unix.S_ISGID != 0 {
+		groups = append(groups, home.GID)
+	}
+	return func(info *Info) Attrs {
+		attrs := info.Attrs()
+		if info.UID != os.Geteuid() {
+			attrs = Attrs{GID: attrs.GID}.WithMode(*attrs.Mode &^ unix.S_ISUID)
+		}
+		if mode := *attrs.Mode; !slices.Contains(groups, info.GID) { // Another group gets no more than all others had.
+			attrs = Attrs{UID: attrs.UID}.WithMode(mode&^(unix.S_ISGID|0o070) | mode&(mode<<3)&0o070)
+		}
 		return attrs
 	}
-	if info.UID != os.Geteuid() {
-		attrs = Attrs{GID: attrs.GID}.WithMode(*attrs.Mode &^ unix.S_ISUID)
-	}
-	if groups, _ := os.Getgroups(); info.GID != os.Getegid() && !slices.Contains(groups, info.GID) {
-		// Another group gets no more than all others had.
-		mode := *attrs.Mode
-		attrs = Attrs{UID: attrs.UID}.WithMode(mode&^(unix.S_ISGID|0o070) | mode&(mode<<3)&0o070)
-	}
-	return attrs
 }

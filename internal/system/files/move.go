@@ -112,7 +112,7 @@ func move(w system.Writer, from, to string, rename, settle renamer) error {
 	if err := refuseMounts(w.Host(), from); err != nil {
 		return fmt.Errorf("cannot move %s: %w", from, err)
 	}
-	if err := copyWhole(w, from, to, (*Info).attrsOfCopy, settle); err != nil {
+	if err := copyWhole(w, from, to, keptAttrs(w.Host(), to), settle); err != nil {
 		return err
 	}
 	if err := unflushedOf(w.Host()).flush(); err != nil {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -36,8 +34,8 @@ func Supplant(w system.Writer, paths []string, create func() error) error {
 }
 
 // SupplantIn is Supplant for a program that fills a folder, and needs it empty of
-// the clutter. If create fails, all that it made goes too.
-func SupplantIn(w system.Writer, folder string, clutter []string, create func() error) error {
+// the clutter. If create fails and says that it left its work half done, that goes too.
+func SupplantIn(w system.Writer, folder string, clutter []string, create func() (halfDone bool, err error)) error {
 	fill := func() error { return undoOnFailure(w, folder, create) }
 	if len(clutter) == 0 {
 		return fill()
@@ -61,23 +59,19 @@ func SupplantIn(w system.Writer, folder string, clutter []string, create func() 
 	})
 }
 
-func undoOnFailure(w system.Writer, folder string, create func() error) error {
-	existed := Exists(w.Host(), folder)
-	before, err := ReadDir(w.Host(), folder)
-	if unlessAbsent(err) != nil {
+func undoOnFailure(w system.Writer, folder string, create func() (bool, error)) error {
+	existing, _ := Lstat(w.Host(), folder)
+	before, _ := ReadDir(w.Host(), folder)
+	halfDone, err := create()
+	if !halfDone || len(before) > 0 { // What another wrote there is not ours to remove.
 		return err
 	}
-	if err = create(); err == nil {
-		return nil
-	}
-	if !existed {
+	if existing == nil {
 		return errors.Join(err, discard(folder))
 	}
 	after, _ := ReadDir(w.Host(), folder)
 	for _, e := range after {
-		if !slices.ContainsFunc(before, func(old Entry) bool { return old.Name == e.Name }) {
-			err = errors.Join(err, discard(e.Path))
-		}
+		err = errors.Join(err, discard(e.Path))
 	}
 	return err
 }
@@ -108,6 +102,8 @@ func setAside(w system.Writer, path, aside string, create func() error) error {
 	kept := err == nil && aside != ""
 	if errors.Is(err, unix.EXDEV) || err == nil && !kept { // overlayfs cannot rename a folder of a lower layer.
 		err = RemoveAll(w, path)
+	} else if errors.Is(err, unix.EACCES) && Remove(w, path) == nil { // Another user's folder cannot move, but can go if it is empty.
+		err = nil
 	}
 	if unlessAbsent(err) != nil {
 		return fmt.Errorf("cannot remove %s: %w", path, err)
@@ -122,29 +118,6 @@ func setAside(w system.Writer, path, aside string, create func() error) error {
 		return errors.Join(err, discard(path), RenameAtOnce(w, aside, path))
 	}
 	return discardOld(path, aside)
-}
-
-// refuseMounts keeps a file system inside a folder from being moved away with it, and emptied.
-func refuseMounts(h *system.Host, path string) error {
-	if info, _ := Lstat(h, path); !info.Is(Folder) {
-		return nil
-	}
-	folder, err := Resolve(h, path)
-	table, _ := os.ReadFile("/proc/self/mounts") // With no /proc, the removal fails at the mount.
-	for line := range strings.Lines(string(table)) {
-		if fields := strings.Fields(line); err == nil && len(fields) > 1 && Within(folder, UnescapeMountField(fields[1])) {
-			return fmt.Errorf("a file system is mounted at %s", UnescapeMountField(fields[1]))
-		}
-	}
-	return err
-}
-
-// UnescapeMountField reads a field of fstab, or of the kernel's table of mounts.
-func UnescapeMountField(field string) string {
-	if !strings.Contains(field, `\`) {
-		return field
-	}
-	return strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace(field)
 }
 
 func discardOld(path, aside string) error {

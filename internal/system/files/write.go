@@ -24,8 +24,9 @@ type Options struct {
 	Fresh bool
 	// Modified, if set, is the file's time of modification.
 	Modified time.Time
-	// original, if set, passes on its extended attributes.
+	// original, if set, passes on its extended attributes. With ownACL, the folder's default ACL adds nothing.
 	original *place
+	ownACL   bool
 }
 
 // WriteWith is Write with more choices.
@@ -95,8 +96,11 @@ func replace(h *system.Host, p *place, content Content, o Options, inherits bool
 			return markIf(err, unix.EPERM, unix.EINVAL)
 		}
 	}
+	if inherits || o.ownACL {
+		_ = unix.Fremovexattr(int(temp), aclXattr) // It may have inherited one that the old file lacks.
+	}
 	if inherits {
-		err = copyXattrs(p, int(temp))
+		err = passXattrs(p, int(temp), false)
 	} else if o.original != nil {
 		err = carryXattrs(o.original, int(temp), attrs.UID != nil && o.original.info != nil && *attrs.UID == o.original.info.UID)
 	}

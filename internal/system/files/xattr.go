@@ -15,14 +15,6 @@ const (
 	mostXattrBytes = 64 << 10
 )
 
-// copyXattrs gives a new file the extended attributes of the one at p, among
-// them its ACL and SELinux label.
-func copyXattrs(p *place, to int) error {
-	// The new file may have inherited an ACL from the folder that the old one lacks.
-	_ = unix.Fremovexattr(to, aclXattr)
-	return passXattrs(p, to, false)
-}
-
 // carryXattrs gives a copy those extended attributes of its original that this user may set.
 // Capabilities, like setuid, go only with the owner.
 func carryXattrs(original *place, to int, sameOwner bool) error {
@@ -32,7 +24,8 @@ func carryXattrs(original *place, to int, sameOwner bool) error {
 	return nil
 }
 
-// passXattrs sets all that it can, and returns errCannotReplace if some were refused.
+// passXattrs gives a new file the extended attributes of the one at p, among them its ACL and
+// SELinux label. It sets all that it can, and returns errCannotReplace if some were refused.
 func passXattrs(p *place, to int, capabilities bool) (refused error) {
 	from, err := p.openSame(readOnly)
 	if errors.Is(err, unix.EACCES) {
