@@ -99,7 +99,7 @@ func (a *directoryArgs) create(c *state.Context, want owner.Owner, predicted *va
 	if _, err := files.Resolve(c.Host, filepath.Dir(path)); err != nil {
 		return state.Result{}, err
 	}
-	o := cmp.Or(inTheWay, &obstacle{expect: state.NothingNew, clear: func(system.Writer) error { return nil }})
+	o := cmp.Or(inTheWay, &obstacle{expect: state.NothingNew, clear: a.finishBackup})
 	_, lacksParent := foldersFor(c, path)
 	predicted.Set(path, news)
 	return c.Change(state.Change{
@@ -119,6 +119,13 @@ func (a *directoryArgs) create(c *state.Context, want owner.Owner, predicted *va
 			return state.Result{Changes: o.done.Clone().Set(path, news)}, files.MakeDirs(w, path, want.Attrs)
 		},
 	})
+}
+
+func (a *directoryArgs) finishBackup(w system.Writer) error {
+	if a.Backupname == "" || !a.Force {
+		return nil
+	}
+	return files.FinishMoveOver(w, a.Backupname)
 }
 
 func (a *directoryArgs) displace(c *state.Context, want owner.Owner, target *files.Info) (state.Result, error) {

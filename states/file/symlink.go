@@ -68,6 +68,13 @@ func symlink(c *state.Context, a *symlinkArgs) (result state.Result, err error) 
 
 func (a *symlinkArgs) path() string { return strings.TrimRight(a.Name, "/") }
 
+func (a *symlinkArgs) backupPath() string {
+	if a.Backupname == "" || strings.Contains(a.Backupname, "/") {
+		return a.Backupname
+	}
+	return filepath.Join(filepath.Dir(a.path()), a.Backupname)
+}
+
 func ownership(o owner.Owner) string { return value.Str(o.User) + ":" + value.Str(o.Group) }
 
 func (a *symlinkArgs) own(c *state.Context, want owner.Owner, info *files.Info) (state.Result, error) {
@@ -87,14 +94,12 @@ func (a *symlinkArgs) own(c *state.Context, want owner.Owner, info *files.Info) 
 }
 
 func (a *symlinkArgs) displace(c *state.Context, want owner.Owner, info *files.Info) (state.Result, error) {
-	backup := a.Backupname
+	backup := a.backupPath()
 	switch {
 	case backup == "" && info.Is(files.Folder):
 		return state.Result{}, system.InTheWay("Directory exists where the symlink %s should be; backupname would move it away", a.Name)
 	case backup == "" && !a.Force && !a.Atomic:
 		return state.Result{}, system.InTheWay("File exists where the symlink %s should be", a.Name)
-	case backup != "" && !strings.Contains(backup, "/"):
-		backup = filepath.Join(filepath.Dir(a.path()), backup)
 	case backup != "" && !filepath.IsAbs(backup):
 		return state.Fail("Backupname must be an absolute path or a file name: %s", backup), nil
 	}
@@ -134,6 +139,8 @@ func (a *symlinkArgs) link(c *state.Context, want owner.Owner, backup, dryCommen
 				err = files.MakeDirs(w, folder, folderAttrs)
 			case backup != "":
 				err = files.MoveOver(w, path, backup)
+			case a.Force && filepath.IsAbs(a.backupPath()):
+				err = files.FinishMoveOver(w, a.backupPath())
 			}
 			if err == nil {
 				err = files.Symlink(w, a.Target, path, want.Attrs)

@@ -28,6 +28,14 @@ func MoveOver(w system.Writer, from, to string) error {
 	return move(w, from, to, renameOver, swapOver)
 }
 
+// FinishMoveOver removes what was at to, if a MoveOver was killed after it had replaced that.
+func FinishMoveOver(w system.Writer, to string) error {
+	if moved, _ := Lstat(w.Host(), to); moved == nil {
+		return nil
+	}
+	return discard(Supplanted(to))
+}
+
 // CopyOver is CopyTree, but wholly or not at all, and in place of whatever is at to.
 func CopyOver(w system.Writer, from, to string, attrs func(*Info) Attrs) error {
 	if err := CheckApart(w.Host(), from, to); err != nil {
