@@ -41,8 +41,9 @@ func present(c *state.Context, a *presentArgs) (state.Result, error) {
 		changes.Set("forced init", value.True)
 	}
 	return perform(c, a.At(a.Name), state.Done("New %s would be created", kind).With(changes), func(j *job) {
-		j.create(old, slices.Concat([]string{"init"}, program.When(a.Bare, "--bare"), a.Options())...)
-		j.did("Initialized %s in %s", kind, a.Name)
+		j.create(old, slices.Concat([]string{"init"}, program.When(a.Bare, "--bare"), a.Options()), func() {
+			j.did("Initialized %s in %s", kind, a.Name)
+		})
 		j.changes = changes
 	})
 }
@@ -58,12 +59,17 @@ func cloned(c *state.Context, a *clonedArgs) (state.Result, error) {
 	if err != nil {
 		return state.Result{}, err
 	}
-	if !isRepo(c.Host, a.Target, false) {
+	exists, err := isCloned(c.Host, repo, false, false)
+	if err != nil {
+		return state.Result{}, err
+	}
+	if !exists {
 		changes := value.NewDict().Set("new", a.arrow())
 		where := a.Target + strings.Join(program.When(a.Branch != "", " with branch '"+a.Branch+"'"), "")
 		return perform(c, repo, state.Done("%s would be cloned to %s", git.Redact(a.Name), where).With(changes), func(j *job) {
-			j.create(nil, slices.Concat([]string{"clone"}, program.When(a.Branch != "", "--branch", a.Branch), []string{"--", a.Name})...)
-			j.did("%s cloned to %s", git.Redact(a.Name), where)
+			j.create(nil, slices.Concat([]string{"clone"}, program.When(a.Branch != "", "--branch", a.Branch), []string{"--", a.Name}), func() {
+				j.did("%s cloned to %s", git.Redact(a.Name), where)
+			})
 			j.changes = changes
 		})
 	}

@@ -48,7 +48,10 @@ func detached(c *state.Context, a *detachedArgs) (state.Result, error) {
 	if err != nil {
 		return state.Result{}, err
 	}
-	exists := isRepo(c.Host, a.Target, false)
+	exists, err := isCloned(c.Host, repo, false, a.ForceClone)
+	if err != nil {
+		return state.Result{}, err
+	}
 	wanted, err := a.resolve(c.Host, repo, exists)
 	if err != nil {
 		return state.Result{}, err
@@ -61,19 +64,25 @@ func detached(c *state.Context, a *detachedArgs) (state.Result, error) {
 		return state.Result{}, err
 	}
 	return perform(c, repo, state.Done("Repository %s would be cloned to %s", git.Redact(a.Name), a.Target), func(j *job) {
-		if j.create(old, "clone", "--origin", a.Remote, "--", a.Name); len(old) > 0 {
+		if len(old) > 0 {
 			j.changes.Set("forced clone", value.True)
 		}
-		j.did("%s cloned to %s", git.Redact(a.Name), a.Target)
-		a.checkout(j, "", wanted)
+		j.create(old, []string{"clone", "--origin", a.Remote, "--", a.Name}, func() {
+			j.did("%s cloned to %s", git.Redact(a.Name), a.Target)
+			a.checkout(j, "", wanted)
+		})
+		a.updateSubmodules(j)
 	})
 }
 
 func (a *detachedArgs) update(c *state.Context, repo git.Repo, wanted string) (state.Result, error) {
 	local, err := inspect(c.Host, repo, a.Remote)
 	reset := a.HardReset && local.dirty
-	if err != nil || local.head == wanted && local.address == a.Name && !reset {
-		return state.Done("Already checked out at correct revision"), err
+	if err != nil {
+		return state.Result{}, err
+	}
+	if local.head == wanted && local.address == a.Name && !reset {
+		return a.keep(c, repo)
 	}
 	pending := state.Done("Commit ID %s would be checked out at %s", wanted, a.Target).With(value.NewDict().Set("HEAD", moved(local.head, wanted)))
 	return perform(c, repo, pending, func(j *job) {
@@ -90,7 +99,20 @@ func (a *detachedArgs) update(c *state.Context, repo git.Repo, wanted string) (s
 			j.did("Repository was reset to HEAD before checking out revision")
 		}
 		a.checkout(j, local.head, wanted)
+		a.updateSubmodules(j)
 	})
+}
+
+// keep is for a checkout at the right commit, whose submodules may have failed in an earlier run.
+func (a *detachedArgs) keep(c *state.Context, repo git.Repo) (state.Result, error) {
+	current := state.Done("Already checked out at correct revision")
+	if !a.Submodules {
+		return current, nil
+	}
+	if lacks, err := repo.LacksSubmodules(c.Host); err != nil || !lacks {
+		return current, err
+	}
+	return perform(c, repo, state.Done("Submodules would be updated"), a.updateSubmodules)
 }
 
 func (a *detachedArgs) checkout(j *job, before, wanted string) {
@@ -98,6 +120,9 @@ func (a *detachedArgs) checkout(j *job, before, wanted string) {
 	if j.did("Commit ID %s was checked out at %s", wanted, a.Target); j.err == nil {
 		j.changes.Set("HEAD", moved(before, j.repo.Commit(j.w.Host(), "HEAD")))
 	}
+}
+
+func (a *detachedArgs) updateSubmodules(j *job) {
 	if a.Submodules {
 		j.run("submodule", "update", "--init", "--recursive")
 		j.did("Submodules were updated")

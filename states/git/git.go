@@ -64,6 +64,17 @@ func isRepo(h *system.Host, dir string, bare bool) bool {
 	return files.Exists(h, filepath.Join(dir, ".git"))
 }
 
+// isCloned is isRepo, but not for what a killed clone left. That is an error unless force allows to replace it.
+func isCloned(h *system.Host, repo git.Repo, bare, force bool) (bool, error) {
+	switch cutShort := repo.IsCutShort(h); {
+	case cutShort && !force:
+		return false, system.InTheWay("the clone in %s has not finished its checkout: remove the folder, unless Git is still at work there", repo.Dir)
+	case cutShort:
+		return false, nil
+	}
+	return isRepo(h, repo.Dir, bare), nil
+}
+
 // clutter returns what is in the way of a new repository, or an error unless force allows to remove it.
 func clutter(h *system.Host, dir string, force bool, argument string) (paths []string, err error) {
 	if !files.Exists(h, dir) {
@@ -100,14 +111,19 @@ func (j *job) did(format string, args ...any) {
 	}
 }
 
-// create runs a command that makes the repository in place of the clutter. A clone that
-// fails in its checkout leaves a repository, which a later run would take for one with local changes.
-func (j *job) create(clutter []string, args ...string) {
+// create runs a command that makes the repository in place of the clutter, and then settle. If either
+// fails, both are undone, since a later run would take what they left for a repository with local changes.
+func (j *job) create(clutter, args []string, settle func()) {
 	j.err = files.SupplantIn(j.w, j.repo.Dir, clutter, func() (bool, error) {
-		_, err := j.repo.Outside().Run(j.w, append(args, j.repo.Dir)...)
-		// From any other failure Git cleans up by itself, or has not touched the folder.
-		return err != nil && (j.w.Host().Context.Err() != nil || strings.Contains(err.Error(), "but checkout failed")), err
+		if halfDone, err := j.repo.Create(j.w, args...); err != nil {
+			return halfDone, err
+		}
+		settle()
+		return j.err != nil, j.err
 	})
+	if j.err != nil {
+		j.actions = nil
+	}
 }
 
 func (j *job) setRemote(name, old, address string) {

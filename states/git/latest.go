@@ -53,12 +53,16 @@ func latest(c *state.Context, a *latestArgs) (state.Result, error) {
 	if err == nil {
 		g.wanted, err = g.refs.Find(a.Rev)
 	}
+	var exists bool
+	if err == nil {
+		exists, err = isCloned(c.Host, repo, a.Bare, a.ForceClone)
+	}
 	switch {
 	case err != nil:
 		return state.Result{}, err
 	case a.Depth > 0 && a.Rev != "HEAD" && g.wanted.Branch+g.wanted.Tag == "":
 		return state.Result{}, call.BadArgument("depth", "with 'depth', 'rev' must name a branch or a tag")
-	case !isRepo(c.Host, a.Target, a.Bare):
+	case !exists:
 		return g.clone(c)
 	case a.Bare:
 		return g.updateBare(c)
@@ -106,13 +110,16 @@ func (g goal) clone(c *state.Context) (state.Result, error) {
 	named := g.Depth > 0 && g.Rev != "HEAD" && g.wanted.Branch+g.wanted.Tag != ""
 	command = slices.Concat(command, g.depth(), program.When(named, "--branch", g.Rev), []string{"--", g.Name})
 	return perform(c, g.repo, state.Done("Repository %s would be cloned to %s", name, g.Target).With(changes), func(j *job) {
-		j.create(old, command...)
-		j.did("%s cloned to %s%s", name, g.Target, how)
+		j.create(old, command, func() {
+			if j.did("%s cloned to %s%s", name, g.Target, how); !g.Bare && g.wanted.Commit != "" {
+				g.settleClone(j)
+			}
+		})
 		if j.changes = changes; j.err != nil || g.wanted.Commit == "" {
 			return
 		}
 		if !g.Bare {
-			g.settleClone(j)
+			g.updateSubmodules(j)
 		}
 		j.changes.Set("revision", moved("", g.repo.Commit(j.w.Host(), "HEAD")))
 	})
@@ -129,7 +136,6 @@ func (g goal) settleClone(j *job) {
 		j.did("Repository was reset to %s", g.place())
 	}
 	g.track(j)
-	g.updateSubmodules(j)
 }
 
 // track makes the branch that is checked out follow the wanted one, or none.

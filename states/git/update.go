@@ -43,6 +43,7 @@ type update struct {
 	base                              string
 	newTags, staleTags                []string
 	fetches, switches, tracks, resets bool
+	lacksSubmodules                   bool
 }
 
 func (g goal) plan(h *system.Host) (u update, err error) {
@@ -67,6 +68,9 @@ func (g goal) plan(h *system.Host) (u update, err error) {
 	behind := g.upstream() != "" && refs.IDs["refs/remotes/"+g.upstream()] != g.wanted.Commit
 	u.fetches = g.wanted.Commit != "" && (behind || len(u.newTags) > 0 || g.repo.Commit(h, g.wanted.Commit) == "")
 	u.resets = g.UpdateHead && u.local.dirty && g.ForceReset == value.Value(value.True)
+	if err == nil && g.Submodules && u.tracks && !u.moves() {
+		u.lacksSubmodules, err = g.repo.LacksSubmodules(h)
+	}
 	return u, err
 }
 
@@ -108,6 +112,7 @@ func (u update) forecast(h *system.Host) (actions []string, changes *value.Dict)
 	would(u.moves(), "Repository would be updated from %s to %s", git.Short(u.local.head), git.Short(u.wanted.Commit))
 	would(u.discards(), "Uncommitted changes would be discarded")
 	would(u.tracks && !u.switches && u.local.branch != "" && u.local.head != "" && u.local.upstream != u.upstream(), "Tracking branch would be changed")
+	would(u.lacksSubmodules, "Submodules would be updated")
 	if u.UpdateHead && !u.reached(u.local.head) {
 		changes.Set("revision", moved(u.local.head, u.wanted.Commit))
 	}
@@ -197,5 +202,7 @@ func (u update) move(j *job) {
 		}
 	}
 	u.track(j)
-	u.updateSubmodules(j)
+	if u.updateSubmodules(j); u.lacksSubmodules {
+		j.did("Submodules were updated")
+	}
 }
