@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"pinch/internal/system"
 )
 
@@ -67,6 +69,9 @@ func (r Result) Failure() error {
 	if output != "" {
 		output = ": " + output
 	}
+	if name := unix.SignalName(syscall.Signal(-r.Code)); name != "" {
+		return fmt.Errorf("%s was killed by %s%s", r.program, name, output)
+	}
 	return fmt.Errorf("%s exited with status %d%s", r.program, r.Code, output)
 }
 
@@ -119,12 +124,16 @@ func Query(h *system.Host, c Command) (Result, error) {
 		return result, child.Process.Release()
 	}
 	output.closeWriteEnds()
+	deadline := time.Now().Add(c.Timeout)
 	result.TimedOut, err = supervise(h.Context, result.PID, c.Timeout, func() {
 		output.collectUntil(func() bool { return hasExited(result.PID) })
 		_ = child.Wait() // The status is read below; a child need not read its input.
 	})
 	if output.isOpen() && !result.TimedOut && err == nil {
-		err = awaitJobs(h, result, output)
+		if c.Timeout > 0 {
+			c.Timeout = max(time.Until(deadline), time.Nanosecond)
+		}
+		result.TimedOut, err = awaitJobs(h, result, output, c.Timeout)
 	}
 	output.finish()
 	result.Stdout, result.Stderr = output.stdout.String(), output.stderr.String()

@@ -1,8 +1,11 @@
 package process
 
 import (
+	"context"
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -37,6 +40,23 @@ func TestOutputPastTheLimitIsCounted(t *testing.T) {
 
 func TestATimeoutEndsAChildThatIgnoresSIGTERM(t *testing.T) {
 	if got := sh(t, "trap '' TERM; sleep 600", Command{Timeout: time.Second}); !got.TimedOut || got.Code >= 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAScriptUnderAShellCleansUpBeforeItIsKilled(t *testing.T) {
+	lock := filepath.Join(t.TempDir(), "lock")
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	script := `trap 'sleep 0.1; rm "$0"; exit' TERM; touch "$0"; sleep 600 & echo ready; wait`
+	_, err := Query(system.NewHost(ctx, nil), Command{Argv: []string{"sh", "-c", `sh -c "$0" "$1" && echo done`, script, lock}, OnLine: func(string) { interrupt() }})
+	if _, gone := os.Stat(lock); !errors.Is(err, context.Canceled) || !errors.Is(gone, fs.ErrNotExist) {
+		t.Errorf("got %v, and for the lock %v", err, gone)
+	}
+}
+
+func TestATimeoutCoversAJobThatHoldsTheOutput(t *testing.T) {
+	if got := sh(t, "sleep 600 &", Command{Timeout: graceTime / 10}); !got.TimedOut {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -33,19 +33,12 @@ func supervise(ctx context.Context, pid int, timeout time.Duration, wait func())
 		limited, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	exited, ended := make(chan struct{}), make(chan struct{})
+	ended := make(chan struct{})
 	spare := context.AfterFunc(limited, func() {
 		defer close(ended)
-		_ = syscall.Kill(-pid, syscall.SIGTERM) // The group may be gone already.
-		select {
-		case <-exited:
-		case <-time.After(graceTime):
-		case <-hurried(ctx):
-		}
-		_ = syscall.Kill(-pid, syscall.SIGKILL)
+		endGroup(pid, hurried(ctx))
 	})
-	wait()
-	if close(exited); spare() {
+	if wait(); spare() {
 		return false, nil
 	}
 	<-ended
@@ -53,19 +46,36 @@ func supervise(ctx context.Context, pid int, timeout time.Duration, wait func())
 	return err == nil, err
 }
 
+// endGroup lets each member clean up, such as a script whose shell has died at once.
+func endGroup(pid int, hurry <-chan struct{}) {
+	_ = syscall.Kill(-pid, syscall.SIGTERM) // The group may be gone already.
+	for late := time.After(graceTime); !groupIsEmpty(pid); {
+		select {
+		case <-time.After(exitPollTime):
+			continue
+		case <-late:
+		case <-hurry:
+		}
+		_ = syscall.Kill(-pid, syscall.SIGKILL)
+		return
+	}
+}
+
+func groupIsEmpty(pid int) bool { return errors.Is(syscall.Kill(-pid, 0), syscall.ESRCH) }
+
 // awaitJobs gives what a child left in the background a moment to end, as the tee
 // of "exec > >(tee log)" needs. A daemon has left the group, and is not waited for.
-func awaitJobs(h *system.Host, r Result, output *capture) error {
+func awaitJobs(h *system.Host, r Result, output *capture, timeout time.Duration) (timedOut bool, err error) {
 	end, late := time.Now().Add(graceTime), false
-	_, err := supervise(h.Context, r.PID, 0, func() {
+	timedOut, err = supervise(h.Context, r.PID, timeout, func() {
 		output.collectUntil(func() bool {
 			late = time.Now().After(end)
-			return late || errors.Is(syscall.Kill(-r.PID, 0), syscall.ESRCH)
+			return late || groupIsEmpty(r.PID)
 		})
 	})
-	if late && err == nil {
+	if late && !timedOut && err == nil {
 		h.Log.Warnf("%s has ended, but a job that it started still runs and holds its output. The run goes on without it. "+
 			"To wait for the job, end the command with 'wait'; to leave it in silence, redirect its output.", r.program)
 	}
-	return err
+	return timedOut, err
 }
