@@ -33,7 +33,7 @@ func hideReplaced(text string) string {
 	if !strings.Contains(text, "\n") || !strings.Contains(text, "+") {
 		return text
 	}
-	lines := strings.Split(text, "\n")
+	lines := diffLines(text)
 	var removed []*string
 	leads := map[string]bool{}
 	for i, line := range lines {
@@ -46,30 +46,42 @@ func hideReplaced(text string) string {
 	}
 	for _, lead := range slices.Sorted(maps.Keys(leads)) {
 		for _, pattern := range keyPatterns(lead) {
-			key := regexp.MustCompile(`^([\r\t]*-` + pattern)
+			key := regexp.MustCompile(`(?i)^([\r\t]*-` + pattern)
 			for _, line := range removed {
 				if kept := key.FindStringSubmatch(*line); kept != nil {
-					*line = kept[1] + found
+					*line = kept[1] + found + (*line)[len(strings.TrimSuffix(*line, "\n")):]
 				}
 			}
 		}
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lines, "")
 }
 
-// keyPatterns end the group that matches an old line up to its value. They know it by the word
-// just before the secret, as in JSON, or by the words before the first "=" or ":", as of a URL.
+// diffLines also parts an old last line that had no line end from a secret that follows it.
+func diffLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		lead, _, isSecret := strings.Cut(line, found)
+		if joint := strings.LastIndex(lead, "+"); isSecret && line[0] == '-' && joint > 0 {
+			lines, line = append(lines, line[:joint]), line[joint:]
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// keyPatterns end the group that matches an old line up to its value. They know it by the same start,
+// by the word just before the secret, as in JSON, or by the words before the first "=" or ":", as of a URL.
 func keyPatterns(lead string) []string {
 	words := func(text string) []string {
 		return strings.FieldsFunc(text, func(r rune) bool {
 			return r > unicode.MaxASCII || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 		})
 	}
-	all := words(lead)
+	all, start := words(lead), regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimRight(lead, `'"`), ""))
 	if len(all) == 0 { // A secret with no key replaces a word with none.
-		return []string{regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimRight(lead, `'"`), "")) + `)\S+\s*$`}
+		return []string{start + `)\S+\s*$`}
 	}
-	patterns := []string{`.*?\b` + all[len(all)-1] + `\b['"]?(?:\s*[:=]\s*|\s+|[>(]))\S`}
+	patterns := []string{start + `)\S`, `.*?\b` + all[len(all)-1] + `\b['"]?(?:\s*[:=]\s*|\s+|[>(]))\S`}
 	if end := strings.IndexAny(lead, "=:"); end > 0 {
 		patterns = append(patterns, `\W*`+strings.Join(words(lead[:end]), `\W+`)+`['"]?\s*[:=]\s*)\S`)
 	}
@@ -79,10 +91,23 @@ func keyPatterns(lead string) []string {
 // hideOldValue hides the old value of a change whose new one holds a secret.
 func hideOldValue(change, original *value.Dict) *value.Dict {
 	for _, keys := range [][2]string{{"old", "new"}, {"before", "after"}} {
-		old, isText := change.Get(keys[0]).(value.String)
-		if current, _ := change.Get(keys[1]).(value.String); isText && old != "" && current != "" && !value.Equal(current, original.Get(keys[1])) {
+		if current := change.Get(keys[1]); !isTextual(current) || value.Equal(current, original.Get(keys[1])) {
+			continue
+		}
+		if old := change.Get(keys[0]); isTextual(old) && old.TypeName() == "list" {
+			change.Set(keys[0], value.StringList(Hidden))
+		} else if isTextual(old) {
 			change.Set(keys[0], value.String(Hidden))
 		}
 	}
 	return change
+}
+
+// isTextual is true of a text, or a list of texts, that is not empty.
+func isTextual(v value.Value) bool {
+	if list, isList := v.(*value.List); isList {
+		return slices.ContainsFunc(value.Items(list), isTextual)
+	}
+	text, _ := v.(value.String)
+	return text != ""
 }
