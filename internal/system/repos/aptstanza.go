@@ -58,7 +58,7 @@ func stanzaFields(stanza string) map[string]string {
 		case ' ', '\t':
 			fields[name] += "\n" + strings.TrimRight(line, "\r\n")
 		default:
-			if name = strings.ToLower(key); !isField {
+			if name = strings.ToLower(strings.TrimSpace(key)); !isField {
 				name = ""
 			}
 			fields[name] = strings.TrimSpace(text)
@@ -71,7 +71,7 @@ func parseStanza(stanza string) *aptEntry {
 	f := stanzaFields(stanza)
 	e := &aptEntry{
 		types: strings.Fields(f["types"]), uris: strings.Fields(f["uris"]), suites: strings.Fields(f["suites"]), components: strings.Fields(f["components"]),
-		disabled: slices.Contains([]string{"no", "false", "off", "0"}, strings.ToLower(f["enabled"])),
+		disabled: slices.Contains([]string{"no", "false", "off", "0", "disable", "without"}, strings.ToLower(f["enabled"])),
 	}
 	if len(e.types) == 0 || len(e.uris) == 0 || len(e.suites) == 0 {
 		return nil
@@ -120,19 +120,26 @@ func setField(stanza, name, text string) string {
 	lines := textedit.Lines(endLine(stanza))
 	start := len(lines)
 	for i, line := range lines { // Of a field that comes twice, the last counts.
-		if strings.HasPrefix(strings.ToLower(line), strings.ToLower(name)+":") {
+		if key, _, isField := strings.Cut(line, ":"); isField && strings.EqualFold(strings.TrimRight(key, " \t"), name) {
 			start = i
 		}
 	}
 	if start == len(lines) {
 		lines = append(lines, "")
 	}
-	end := start + 1
-	for end < len(lines) && (lines[end][0] == ' ' || lines[end][0] == '\t') {
-		end++
+	// Comments may stand among the lines that continue the field, and they stay.
+	for next := start + 1; next < len(lines) && strings.ContainsAny(lines[next][:1], " \t#"); {
+		if lines[next][0] == '#' {
+			next++
+		} else {
+			lines = slices.Delete(lines, next, next+1)
+		}
 	}
 	if text == "" {
-		return setField(strings.Join(slices.Delete(lines, start, end), ""), name, "")
+		return setField(strings.Join(slices.Delete(lines, start, start+1), ""), name, "")
 	}
-	return strings.Join(slices.Replace(lines, start, end, name+": "+text+"\n"), "")
+	if lines[start] = name + ": " + text + "\n"; strings.Contains(stanza, "\r\n") {
+		lines[start] = strings.ReplaceAll(lines[start], "\n", "\r\n")
+	}
+	return strings.Join(lines, "")
 }

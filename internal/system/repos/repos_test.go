@@ -55,6 +55,26 @@ func TestSettingKeepsItsPlace(t *testing.T) {
 	}
 }
 
+func TestAFieldIsReplacedWholeHoweverItIsLaidOut(t *testing.T) {
+	for old, want := range map[string]string{
+		"Suites:\n one\n# two\n three\nComponents: main\n": "Suites: new\n# two\nComponents: main\n",
+		"suites : one\nComponents: main\n":                 "Suites: new\nComponents: main\n",
+		"Suites: one\r\n\ttwo\r\nComponents: main\r\n":     "Suites: new\r\nComponents: main\r\n",
+	} {
+		if got := setField(old, "Suites", "new"); got != want {
+			t.Errorf("%q became %q", old, got)
+		}
+	}
+}
+
+func TestEachOfAptsWordsForNoDisablesAStanza(t *testing.T) {
+	for word, want := range map[string]bool{"no": true, "Disable": true, "without": true, "0": true, "yes": false} {
+		if got := parseStanza("Types: deb\nURIs: file:/a\nSuites: one\nEnabled: " + word + "\n").disabled; got != want {
+			t.Errorf("%s: disabled is %v", word, got)
+		}
+	}
+}
+
 func TestTheKeyOfAPPAComesFromLaunchpad(t *testing.T) {
 	answers := map[string]string{"https://api.launchpad.net/1.0/~team/+archive/tool": `{"signing_key_fingerprint": "ABCD1234"}`}
 	for name, want := range map[string]string{"ppa:team/tool": "ABCD1234", "ppa:team/other": "", "deb http://localhost/ a b": ""} {
