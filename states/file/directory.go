@@ -91,7 +91,7 @@ type obstacle struct {
 	dryComment string
 	done       *value.Dict
 	expect     func(*system.Forecast)
-	clear      func(system.Writer) error
+	replace    func(w system.Writer, create func() error) error
 }
 
 func (a *directoryArgs) create(c *state.Context, want owner.Owner, predicted *value.Dict, inTheWay *obstacle) (state.Result, error) {
@@ -99,7 +99,7 @@ func (a *directoryArgs) create(c *state.Context, want owner.Owner, predicted *va
 	if _, err := files.Resolve(c.Host, filepath.Dir(path)); err != nil {
 		return state.Result{}, err
 	}
-	o := cmp.Or(inTheWay, &obstacle{expect: state.NothingNew, clear: a.finishBackup})
+	o := cmp.Or(inTheWay, &obstacle{expect: state.NothingNew, replace: a.finishBackup})
 	_, lacksParent := foldersFor(c, path)
 	predicted.Set(path, news)
 	return c.Change(state.Change{
@@ -113,19 +113,18 @@ func (a *directoryArgs) create(c *state.Context, want owner.Owner, predicted *va
 			if lacksParent && !a.Makedirs {
 				return state.Fail("No directory to create %s in", path).With(predicted), nil
 			}
-			if err := o.clear(w); err != nil {
-				return state.Result{}, err
-			}
-			return state.Result{Changes: o.done.Clone().Set(path, news)}, files.MakeDirs(w, path, want.Attrs)
+			return state.Result{Changes: o.done.Clone().Set(path, news)}, o.replace(w, func() error { return files.MakeDirs(w, path, want.Attrs) })
 		},
 	})
 }
 
-func (a *directoryArgs) finishBackup(w system.Writer) error {
-	if a.Backupname == "" || !a.Force {
-		return nil
+func (a *directoryArgs) finishBackup(w system.Writer, create func() error) error {
+	if a.Backupname != "" && a.Force {
+		if err := files.FinishMoveOver(w, a.Backupname); err != nil {
+			return err
+		}
 	}
-	return files.FinishMoveOver(w, a.Backupname)
+	return create()
 }
 
 func (a *directoryArgs) displace(c *state.Context, want owner.Owner, target *files.Info) (state.Result, error) {
@@ -140,7 +139,12 @@ func (a *directoryArgs) displace(c *state.Context, want owner.Owner, target *fil
 		return a.create(c, want, changed("forced", kind+" would be forcibly replaced"), &obstacle{
 			done:   changed("forced", kind+" was forcibly replaced"),
 			expect: func(f *system.Forecast) { files.ExpectGone(f, path) },
-			clear:  func(w system.Writer) error { return files.Remove(w, path) },
+			replace: func(w system.Writer, create func() error) error {
+				if err := files.Remove(w, path); err != nil {
+					return err
+				}
+				return create()
+			},
 		})
 	}
 	predicted := value.NewDict()
@@ -153,6 +157,6 @@ func (a *directoryArgs) displace(c *state.Context, want owner.Owner, target *fil
 	return a.create(c, want, predicted, &obstacle{
 		dryComment: path + " would be backed up and replaced with a new directory",
 		expect:     func(f *system.Forecast) { files.ExpectRename(f, path, a.Backupname) },
-		clear:      func(w system.Writer) error { return files.MoveOver(w, path, a.Backupname) },
+		replace:    func(w system.Writer, create func() error) error { return files.MakeWay(w, path, a.Backupname, create) },
 	})
 }

@@ -132,20 +132,31 @@ func (a *symlinkArgs) link(c *state.Context, want owner.Owner, backup, dryCommen
 			files.ExpectSymlink(f, a.Target, path, want.Attrs)
 		},
 		Apply: func(w system.Writer) (done state.Result, err error) {
+			done = state.Done("Created new symlink %s -> %s", a.Name, a.Target).With(changed("new", a.Name))
+			create := func() error { return files.Symlink(w, a.Target, path, want.Attrs) }
 			switch {
 			case lacksFolder && !a.Makedirs:
 				return state.Fail("Directory %s for symlink is not present", folder), nil
 			case lacksFolder:
 				err = files.MakeDirs(w, folder, folderAttrs)
 			case backup != "":
-				err = files.MoveOver(w, path, backup)
+				return done, moveToBackup(w, path, backup, create)
 			case a.Force && filepath.IsAbs(a.backupPath()):
 				err = files.FinishMoveOver(w, a.backupPath())
 			}
 			if err == nil {
-				err = files.Symlink(w, a.Target, path, want.Attrs)
+				err = create()
 			}
-			return state.Done("Created new symlink %s -> %s", a.Name, a.Target).With(changed("new", a.Name)), err
+			return done, err
 		},
 	})
+}
+
+func moveToBackup(w system.Writer, path, backup string, create func() error) error {
+	if files.IsDir(w.Host(), path) && !files.Within(path, filepath.Clean(backup)) { // Salt makes the parents of a folder's backup, and not of a file's.
+		if err := files.MakeDirs(w, filepath.Dir(backup), files.Attrs{}); err != nil {
+			return err
+		}
+	}
+	return files.MakeWay(w, path, backup, create)
 }

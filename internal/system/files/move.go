@@ -28,6 +28,17 @@ func MoveOver(w system.Writer, from, to string) error {
 	return move(w, from, to, renameOver, swapOver)
 }
 
+// MakeWay is MoveOver, for create to make from anew. If that fails, the old one moves back.
+func MakeWay(w system.Writer, from, to string, create func() error) error {
+	if err := MoveOver(w, from, to); err != nil {
+		return err
+	}
+	if err := create(); err != nil {
+		return errors.Join(err, Rename(w, to, from))
+	}
+	return nil
+}
+
 // FinishMoveOver removes what was at to, if a MoveOver was killed after it had replaced that.
 func FinishMoveOver(w system.Writer, to string) error {
 	if moved, _ := Lstat(w.Host(), to); moved == nil {
@@ -44,14 +55,17 @@ func CopyOver(w system.Writer, from, to string, attrs func(*Info) Attrs) error {
 	return copyWhole(w, from, to, attrs, swapOver)
 }
 
-// CheckApart refuses to replace a folder with what lies in it or round it.
+// CheckApart refuses to replace a folder with what lies in it or round it, and a file with a link to it.
 func CheckApart(h *system.Host, from, to string) error {
 	target, err := Lstat(h, to)
-	if !target.Is(Folder) {
+	if !target.Is(Folder) && (!target.Is(Regular) || !IsLink(h, from)) {
 		return err
 	}
 	realFrom, _ := Resolve(h, from)
 	realTo, _ := Resolve(h, to)
+	if realFrom == realTo && IsLink(h, from) {
+		return fmt.Errorf("cannot replace %s with %s, which is a link to it", to, from)
+	}
 	if Within(realTo, realFrom) || Within(realFrom, realTo) {
 		return fmt.Errorf("cannot replace %s with %s, as one holds the other", to, from)
 	}
