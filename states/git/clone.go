@@ -59,11 +59,7 @@ func cloned(c *state.Context, a *clonedArgs) (state.Result, error) {
 	if err != nil {
 		return state.Result{}, err
 	}
-	exists, err := isCloned(c.Host, repo, false, false)
-	if err != nil {
-		return state.Result{}, err
-	}
-	if !exists {
+	if !isRepo(c.Host, a.Target, false) {
 		changes := value.NewDict().Set("new", a.arrow())
 		where := a.Target + strings.Join(program.When(a.Branch != "", " with branch '"+a.Branch+"'"), "")
 		return perform(c, repo, state.Done("%s would be cloned to %s", git.Redact(a.Name), where).With(changes), func(j *job) {

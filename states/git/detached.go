@@ -48,10 +48,7 @@ func detached(c *state.Context, a *detachedArgs) (state.Result, error) {
 	if err != nil {
 		return state.Result{}, err
 	}
-	exists, err := isCloned(c.Host, repo, false, a.ForceClone)
-	if err != nil {
-		return state.Result{}, err
-	}
+	exists := isRepo(c.Host, a.Target, false)
 	wanted, err := a.resolve(c.Host, repo, exists)
 	if err != nil {
 		return state.Result{}, err

@@ -52,6 +52,9 @@ func (a *sourceArgs) open(c *state.Context, names ...string) (git.Repo, error) {
 	if err := a.At(a.Target).RefusePlanted(c.Host); err != nil {
 		return git.Repo{}, err
 	}
+	if a.At(a.Target).IsCutShort(c.Host) {
+		return git.Repo{}, system.InTheWay("the clone in %s has not finished its checkout: remove the folder, unless Git is still at work there", a.Target)
+	}
 	return a.At(a.Target).With(a.Login, a.Name, func(url string) (string, error) { return source.Read(c.Context, source.Spec{URL: url}) })
 }
 
@@ -62,17 +65,6 @@ func isRepo(h *system.Host, dir string, bare bool) bool {
 		return files.IsFile(h, filepath.Join(dir, "HEAD"))
 	}
 	return files.Exists(h, filepath.Join(dir, ".git"))
-}
-
-// isCloned is isRepo, but not for what a killed clone left. That is an error unless force allows to replace it.
-func isCloned(h *system.Host, repo git.Repo, bare, force bool) (bool, error) {
-	switch cutShort := repo.IsCutShort(h); {
-	case cutShort && !force:
-		return false, system.InTheWay("the clone in %s has not finished its checkout: remove the folder, unless Git is still at work there", repo.Dir)
-	case cutShort:
-		return false, nil
-	}
-	return isRepo(h, repo.Dir, bare), nil
 }
 
 // clutter returns what is in the way of a new repository, or an error unless force allows to remove it.

@@ -53,16 +53,12 @@ func latest(c *state.Context, a *latestArgs) (state.Result, error) {
 	if err == nil {
 		g.wanted, err = g.refs.Find(a.Rev)
 	}
-	var exists bool
-	if err == nil {
-		exists, err = isCloned(c.Host, repo, a.Bare, a.ForceClone)
-	}
 	switch {
 	case err != nil:
 		return state.Result{}, err
 	case a.Depth > 0 && a.Rev != "HEAD" && g.wanted.Branch+g.wanted.Tag == "":
 		return state.Result{}, call.BadArgument("depth", "with 'depth', 'rev' must name a branch or a tag")
-	case !exists:
+	case !isRepo(c.Host, a.Target, a.Bare):
 		return g.clone(c)
 	case a.Bare:
 		return g.updateBare(c)
@@ -167,7 +163,7 @@ func (g goal) fetch(j *job, refspecs ...string) {
 }
 
 func (g goal) updateBare(c *state.Context) (state.Result, error) {
-	local, err := g.repo.ListRefs(c.Host, ".")
+	local, err := g.repo.OwnRefs(c.Host)
 	var refspecs []string
 	for ref, id := range g.refs.IDs {
 		kept := g.Mirror && ref != "HEAD" || strings.HasPrefix(ref, "refs/heads/") || g.FetchTags && strings.HasPrefix(ref, "refs/tags/")

@@ -51,7 +51,7 @@ func (g goal) plan(h *system.Host) (u update, err error) {
 	if u.local, err = inspect(h, g.repo, g.Remote); err != nil {
 		return u, err
 	}
-	refs, err := g.repo.ListRefs(h, ".")
+	refs, err := g.repo.OwnRefs(h)
 	if g.FetchTags && g.Depth == 0 {
 		u.newTags = glob.Filter(g.RefspecTag, g.refs.Lacking(refs, "refs/tags/"))
 	}
@@ -60,7 +60,7 @@ func (g goal) plan(h *system.Host) (u update, err error) {
 	}
 	// As in Salt, uncommitted work at the right commit stays on its branch.
 	spared := u.local.dirty && g.reached(u.local.head) && g.ForceReset != value.Value(value.True)
-	u.base, u.switches = u.local.head, g.UpdateHead && g.Branch != "" && g.Branch != u.local.branch && !spared
+	u.base, u.switches = u.local.head, g.UpdateHead && g.Branch != "" && g.Branch != u.local.branch && !spared && g.wanted.Commit != ""
 	u.tracks = g.UpdateHead && !spared
 	if u.switches {
 		u.base = refs.IDs["refs/heads/"+g.Branch]

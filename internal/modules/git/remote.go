@@ -129,14 +129,14 @@ func clone(c *minion.Context, a *cloneArgs) (value.Value, error) {
 // fetch compares the references before and after, since git words its own report for people.
 func fetch(c *minion.Context, a *fetchArgs) (value.Value, error) {
 	repo := a.At(a.Dir)
-	before, err := repo.ListRefs(c.Host, ".")
+	before, err := repo.OwnRefs(c.Host)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := a.git(c, "fetch").with(a.Force, "--force").on(a.Remote).on(a.Refspecs...).login(&a.loginArgs, a.Remote).run(); err != nil {
 		return nil, err
 	}
-	after, err := repo.ListRefs(c.Host, ".")
+	after, err := repo.OwnRefs(c.Host)
 	report := value.NewDict()
 	for _, ref := range slices.Sorted(maps.Keys(after.IDs)) {
 		kind, name := "tags", strings.TrimPrefix(ref, "refs/tags/")

@@ -17,7 +17,20 @@ type Refs struct {
 	Default string
 }
 
-// ListRefs asks a remote, or with "." the repository itself.
+// OwnRefs lists the repository's own, with no Default. Asking it as a remote would
+// fail in another user's checkout, since safe.directory does not cover its ".git".
+func (r Repo) OwnRefs(h *system.Host) (Refs, error) {
+	listed, err := r.Ask(h, "show-ref", "--head", "--dereference")
+	refs := Refs{IDs: map[string]string{}}
+	for line := range strings.SplitSeq(listed, "\n") {
+		if id, name, ok := strings.Cut(line, " "); ok {
+			refs.IDs[name] = id
+		}
+	}
+	return refs, system.Unforeseen(err)
+}
+
+// ListRefs asks a remote.
 func (r Repo) ListRefs(h *system.Host, address string) (Refs, error) {
 	listed, err := r.Ask(h, "ls-remote", "--symref", "--", address)
 	refs := Refs{IDs: map[string]string{}}

@@ -24,31 +24,35 @@ func (r Repo) Create(w system.Writer, args ...string) (halfDone bool, err error)
 // IsCutShort reports whether a clone was killed in its checkout, which writes the first index at its end.
 func (r Repo) IsCutShort(h *system.Host) bool {
 	index := filepath.Join(r.Dir, ".git", "index")
-	return files.Exists(h, index+".lock") && !files.Exists(h, index)
+	return files.Exists(h, index+".lock") && !files.Exists(h, index) && r.Commit(h, "HEAD") != ""
 }
 
-// LacksSubmodules reports whether one has never been checked out, but for those that ask not to be.
+// LacksSubmodules reports whether one of the repository's own is not checked out, but for those that Git would skip.
 func (r Repo) LacksSubmodules(h *system.Host) (bool, error) {
 	if !files.Exists(h, filepath.Join(r.Dir, ".gitmodules")) {
 		return false, nil
 	}
-	listing, err := r.Ask(h, "config", "--file", ".gitmodules", "--null", "--list")
+	declared, err := r.Ask(h, "config", "--null", "--list", "--file", ".gitmodules")
 	if err != nil {
 		return false, err
 	}
-	settings, optional := map[string]string{}, map[string]bool{}
-	for setting := range strings.SplitSeq(listing, "\x00") {
+	configured, err := r.Ask(h, "config", "--null", "--list")
+	if err != nil {
+		return false, err
+	}
+	settings, skipped := map[string]string{}, map[string]bool{}
+	for setting := range strings.SplitSeq(declared+configured, "\x00") {
 		key, text, _ := strings.Cut(setting, "\n")
 		settings[key] = text
 	}
-	for key, text := range settings {
-		if section, isUpdate := strings.CutSuffix(key, ".update"); isUpdate && text == "none" {
-			optional[settings[section+".path"]] = true
+	for key, path := range settings {
+		if module, isPath := strings.CutSuffix(key, ".path"); isPath {
+			skipped[path] = settings[module+".update"] == "none" || settings["submodule.active"] != "" && settings[module+".active"] != "true"
 		}
 	}
-	status, err := r.Ask(h, "submodule", "status", "--recursive")
+	status, err := r.Ask(h, "submodule", "status")
 	for line := range strings.SplitSeq(status, "\n") {
-		if commit, path, _ := strings.Cut(line, " "); strings.HasPrefix(commit, "-") && !optional[path] {
+		if commit, path, _ := strings.Cut(line, " "); strings.HasPrefix(commit, "-") && !skipped[path] {
 			return true, err
 		}
 	}
