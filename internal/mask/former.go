@@ -33,7 +33,7 @@ func hideReplaced(text string) string {
 	if !strings.Contains(text, "\n") || !strings.Contains(text, "+") {
 		return text
 	}
-	lines := diffLines(text)
+	lines := strings.Split(text, "\n")
 	var removed []*string
 	leads := map[string]bool{}
 	for i, line := range lines {
@@ -41,32 +41,35 @@ func hideReplaced(text string) string {
 		if lead, _, isSecret := strings.Cut(line, found); isSecret && strings.HasPrefix(lead, "+") {
 			leads[lead[1:]] = true
 		} else if strings.HasPrefix(line, "-") && !strings.HasPrefix(line, "--- ") {
+			if line == lines[i] {
+				lines[i] = hideJoined(line)
+			}
 			removed = append(removed, &lines[i])
 		}
 	}
 	for _, lead := range slices.Sorted(maps.Keys(leads)) {
 		for _, pattern := range keyPatterns(lead) {
-			key := regexp.MustCompile(`(?i)^([\r\t]*-` + pattern)
+			key := regexp.MustCompile(`^([\r\t]*-` + pattern)
 			for _, line := range removed {
 				if kept := key.FindStringSubmatch(*line); kept != nil {
-					*line = kept[1] + found + (*line)[len(strings.TrimSuffix(*line, "\n")):]
+					*line = kept[1] + found
 				}
 			}
 		}
 	}
-	return strings.Join(lines, "")
+	return strings.Join(lines, "\n")
 }
 
-// diffLines also parts an old last line that had no line end from a secret that follows it.
-func diffLines(text string) (lines []string) {
-	for line := range strings.Lines(text) {
-		lead, _, isSecret := strings.Cut(line, found)
-		if joint := strings.LastIndex(lead, "+"); isSecret && line[0] == '-' && joint > 0 {
-			lines, line = append(lines, line[:joint]), line[joint:]
+// hideJoined is for an old last line with no line end, which the added line follows at once and starts alike.
+func hideJoined(line string) string {
+	before, after, isSecret := strings.Cut(line, found)
+	for joint := 1; isSecret && joint < len(before); joint++ {
+		lead := before[joint+1:]
+		if before[joint] == '+' && strings.HasPrefix(before[1:joint], lead) && (lead != "" || after == "") {
+			return "-" + lead + found + before[joint:] + found + after
 		}
-		lines = append(lines, line)
 	}
-	return lines
+	return line
 }
 
 // keyPatterns end the group that matches an old line up to its value. They know it by the same start,
@@ -81,9 +84,12 @@ func keyPatterns(lead string) []string {
 	if len(all) == 0 { // A secret with no key replaces a word with none.
 		return []string{start + `)\S+\s*$`}
 	}
-	patterns := []string{start + `)\S`, `.*?\b` + all[len(all)-1] + `\b['"]?(?:\s*[:=]\s*|\s+|[>(]))\S`}
+	patterns := []string{`.*?\b` + all[len(all)-1] + `\b['"]?(?:\s*[:=]\s*|\s+|[>(]))\S`}
+	if lead != all[0] { // A lone word also starts other words.
+		patterns = append(patterns, start+`)\S`)
+	}
 	if end := strings.IndexAny(lead, "=:"); end > 0 {
-		patterns = append(patterns, `\W*`+strings.Join(words(lead[:end]), `\W+`)+`['"]?\s*[:=]\s*)\S`)
+		patterns = append(patterns, `(?i)\W*`+strings.Join(words(lead[:end]), `\W+`)+`['"]?\s*[:=]\s*)\S`)
 	}
 	return patterns
 }
