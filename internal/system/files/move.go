@@ -66,7 +66,7 @@ func CheckApart(h *system.Host, from, to string) error {
 	if realFrom == realTo && IsLink(h, from) {
 		return fmt.Errorf("cannot replace %s with %s, which is a link to it", to, from)
 	}
-	if Within(realTo, realFrom) || Within(realFrom, realTo) {
+	if target.Is(Folder) && (Within(realTo, realFrom) || Within(realFrom, realTo)) {
 		return fmt.Errorf("cannot replace %s with %s, as one holds the other", to, from)
 	}
 	return nil

@@ -33,35 +33,46 @@ func supervise(ctx context.Context, pid int, timeout time.Duration, wait func())
 		limited, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	ended := make(chan struct{})
+	emptied, ended := make(chan struct{}), make(chan struct{})
 	spare := context.AfterFunc(limited, func() {
 		defer close(ended)
-		endGroup(pid, hurried(ctx))
+		_ = syscall.Kill(-pid, syscall.SIGTERM) // The group may be gone already.
+		select {
+		case <-emptied:
+			return
+		case <-time.After(graceTime):
+		case <-hurried(ctx):
+		}
+		_ = syscall.Kill(-pid, syscall.SIGKILL)
 	})
 	if wait(); spare() {
 		return false, nil
 	}
+	// A script may still be cleaning up, though the shell above it has died.
+	awaitGroup(pid, ended)
+	close(emptied)
 	<-ended
 	err = context.Cause(ctx)
 	return err == nil, err
 }
 
-// endGroup lets each member clean up, such as a script whose shell has died at once.
-func endGroup(pid int, hurry <-chan struct{}) {
-	_ = syscall.Kill(-pid, syscall.SIGTERM) // The group may be gone already.
-	for late := time.After(graceTime); !groupIsEmpty(pid); {
+func awaitGroup(pid int, killed <-chan struct{}) {
+	for !groupIsEmpty(pid) {
 		select {
 		case <-time.After(exitPollTime):
-			continue
-		case <-late:
-		case <-hurry:
+		case <-killed:
+			return
 		}
-		_ = syscall.Kill(-pid, syscall.SIGKILL)
-		return
 	}
 }
 
-func groupIsEmpty(pid int) bool { return errors.Is(syscall.Kill(-pid, 0), syscall.ESRCH) }
+// groupIsEmpty is for after the child's own wait. In a container pinch can be the parent of orphans, which count until they are reaped.
+func groupIsEmpty(pid int) bool {
+	for reaped := 1; reaped > 0; {
+		reaped, _ = syscall.Wait4(-pid, nil, syscall.WNOHANG, nil)
+	}
+	return errors.Is(syscall.Kill(-pid, 0), syscall.ESRCH)
+}
 
 // awaitJobs gives what a child left in the background a moment to end, as the tee
 // of "exec > >(tee log)" needs. A daemon has left the group, and is not waited for.
