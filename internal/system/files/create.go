@@ -26,8 +26,8 @@ func MakeDirs(w system.Writer, path string, attrs Attrs) error {
 }
 
 func (p *place) makeFolder(h *system.Host, attrs Attrs) (err error) {
-	if p.info == nil && (isBornWith(h, attrs) || !p.stageFolder(h, attrs)) {
-		err = p.make(h, attrs, 0o777, p.mkdir)
+	if p.info == nil {
+		err = p.makeWhole(h, attrs, 0o777, func(name string, mode uint32) error { return unix.Mkdirat(p.folder, name, mode) })
 	}
 	if errors.Is(err, unix.EEXIST) { // A parallel state was quicker.
 		p.info, err = statAt(p.folder, p.name)
@@ -38,20 +38,32 @@ func (p *place) makeFolder(h *system.Host, attrs Attrs) (err error) {
 	return err
 }
 
-func (p *place) mkdir(mode uint32) error { return unix.Mkdirat(p.folder, p.name, mode) }
+// maker creates something under a name in a place's folder.
+type maker func(name string, mode uint32) error
+
+// makeWhole creates something that has attrs as soon as it has its name.
+func (p *place) makeWhole(h *system.Host, attrs Attrs, widest Mode, create maker) error {
+	if !isBornWith(h, attrs) && p.stage(h, attrs, widest, create) {
+		return nil
+	}
+	return p.make(h, attrs, widest, create)
+}
 
 // isBornWith reports whether creating something gives it attrs in that one step.
 func isBornWith(h *system.Host, attrs Attrs) bool {
-	return h.InheritsUmask() && (attrs.Mode == nil || *attrs.Mode&(Mode(h.Umask)|0o7000) == 0) &&
-		(attrs.UID == nil || *attrs.UID == os.Geteuid()) && (attrs.GID == nil || *attrs.GID == os.Getegid())
+	return h.InheritsUmask() && (attrs.Mode == nil || *attrs.Mode&(Mode(h.Umask)|0o7000) == 0) && isOurs(attrs)
+}
+
+func isOurs(attrs Attrs) bool {
+	return (attrs.UID == nil || *attrs.UID == os.Geteuid()) && (attrs.GID == nil || *attrs.GID == os.Getegid())
 }
 
 // staging keeps parallel states from taking each other's folder for a leftover.
 type staging struct{ sync.Mutex }
 
-// stageFolder makes a folder under another name until it has attrs. No later run would
+// stage makes a folder or a node under another name until it has attrs. No later run would
 // mend a parent that a killed one left without them. It reports whether that worked.
-func (p *place) stageFolder(h *system.Host, attrs Attrs) bool {
+func (p *place) stage(h *system.Host, attrs Attrs, widest Mode, create maker) bool {
 	if labelsByName() {
 		return false
 	}
@@ -60,7 +72,8 @@ func (p *place) stageFolder(h *system.Host, attrs Attrs) bool {
 	defer lock.Unlock()
 	staged := &place{folder: p.folder, name: tempName(p.name, "-folder"), path: p.path}
 	_ = unix.Unlinkat(p.folder, staged.name, unix.AT_REMOVEDIR)
-	if staged.make(h, attrs, 0o777, staged.mkdir) != nil {
+	_ = unix.Unlinkat(p.folder, staged.name, 0)
+	if staged.make(h, attrs, widest, create) != nil {
 		return false
 	}
 	if unix.Renameat2(p.folder, staged.name, p.folder, p.name, unix.RENAME_NOREPLACE) != nil {
@@ -76,14 +89,14 @@ var labelsByName = sync.OnceValue(func() bool { return unix.Access("/sys/fs/seli
 
 // make creates something at p that stays private until it has its owner and
 // mode, and removes it again if it cannot have them.
-func (p *place) make(h *system.Host, attrs Attrs, widest Mode, create func(mode uint32) error) (err error) {
+func (p *place) make(h *system.Host, attrs Attrs, widest Mode, create maker) (err error) {
 	initial := widest
 	if attrs.Mode != nil && isBornWith(h, attrs) {
 		initial = *attrs.Mode
 	} else if attrs.Mode != nil || !h.InheritsUmask() {
 		initial &= 0o700
 	}
-	if err = create(uint32(initial)); err != nil {
+	if err = create(p.name, uint32(initial)); err != nil {
 		return err
 	}
 	if p.info, err = statAt(p.folder, p.name); err != nil || p.info == nil {
@@ -103,8 +116,8 @@ func (p *place) make(h *system.Host, attrs Attrs, widest Mode, create func(mode 
 // MakeNode creates a pipe or a device file.
 func MakeNode(w system.Writer, path string, kind Kind, device uint64, attrs Attrs) error {
 	return at("create", path, false, func(p *place) error {
-		return p.make(w.Host(), attrs, 0o666, func(mode uint32) error {
-			return unix.Mknodat(p.folder, p.name, uint32(kind)|mode, int(device))
+		return p.makeWhole(w.Host(), attrs, 0o666, func(name string, mode uint32) error {
+			return unix.Mknodat(p.folder, name, uint32(kind)|mode, int(device))
 		})
 	})
 }
@@ -113,7 +126,7 @@ func MakeNode(w system.Writer, path string, kind Kind, device uint64, attrs Attr
 // anything but a folder, in one step.
 func Symlink(w system.Writer, target, path string, attrs Attrs) error {
 	return at("create the symlink", path, false, func(p *place) error {
-		return p.swapIn(w.Host(), func(name string) error {
+		return p.swapIn(w.Host(), isOurs(attrs), func(name string) error {
 			if err := unix.Symlinkat(target, p.folder, name); err != nil || !attrs.changesOwner() {
 				return err
 			}
@@ -138,15 +151,15 @@ func HardLink(w system.Writer, target, path string) error {
 			if p.info.SameFile(from.info) {
 				return nil
 			}
-			return p.swapIn(w.Host(), func(name string) error { return unix.Linkat(from.folder, from.name, p.folder, name, 0) })
+			return p.swapIn(w.Host(), true, func(name string) error { return unix.Linkat(from.folder, from.name, p.folder, name, 0) })
 		})
 	})
 }
 
-// swapIn has create make p, under another name first if p exists.
-func (p *place) swapIn(h *system.Host, create func(name string) error) error {
+// swapIn has create make p, under another name first if p exists or that takes more than one step.
+func (p *place) swapIn(h *system.Host, oneStep bool, create func(name string) error) error {
 	flushLater(h, p, 0)
-	if p.info == nil {
+	if p.info == nil && oneStep {
 		return create(p.name)
 	}
 	name := tempName(p.name, "-link")
