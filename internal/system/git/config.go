@@ -25,6 +25,12 @@ func (a As) Configuration(dir string, global bool) (Repo, error) {
 // Config returns the values of each key that matches a pattern, in the order of the file. An empty valuePattern takes any value.
 func (r Repo) Config(h *system.Host, key, valuePattern string) (keys []string, values map[string][]string, err error) {
 	listed, err := r.Ask(h, "config", r.scope(), "--null", "--get-regexp", "--", key, valuePattern)
+	keys, values = parseConfig(listed)
+	return keys, values, err
+}
+
+// parseConfig reads what "git config --null" lists.
+func parseConfig(listed string) (keys []string, values map[string][]string) {
 	values = map[string][]string{}
 	for record := range strings.SplitSeq(listed, "\x00") {
 		if key, text, _ := strings.Cut(record, "\n"); key != "" {
@@ -34,7 +40,7 @@ func (r Repo) Config(h *system.Host, key, valuePattern string) (keys []string, v
 			values[key] = append(values[key], text)
 		}
 	}
-	return keys, values, err
+	return keys, values
 }
 
 // Values returns the values of one key.

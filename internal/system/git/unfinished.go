@@ -40,14 +40,12 @@ func (r Repo) LacksSubmodules(h *system.Host) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	settings, skipped := map[string]string{}, map[string]bool{}
-	for setting := range strings.SplitSeq(declared+configured, "\x00") {
-		key, text, _ := strings.Cut(setting, "\n")
-		settings[key] = text
-	}
-	for key, path := range settings {
+	keys, values := parseConfig(declared + configured)
+	setting := func(key string) string { return strings.Join(values[key][max(0, len(values[key])-1):], "") } // The last one counts.
+	skipped := map[string]bool{}
+	for _, key := range keys {
 		if module, isPath := strings.CutSuffix(key, ".path"); isPath {
-			skipped[path] = settings[module+".update"] == "none" || settings["submodule.active"] != "" && settings[module+".active"] != "true"
+			skipped[setting(key)] = setting(module+".update") == "none" || setting("submodule.active") != "" && setting(module+".active") != "true"
 		}
 	}
 	status, err := r.Ask(h, "submodule", "status")
