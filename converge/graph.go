@@ -16,10 +16,9 @@ type node struct {
 	// needs must come first, and neededBy come after.
 	needs, neededBy []edge
 
-	waiting int        // needs that sort has yet to place, and later that have yet to start
-	rank    [2]float64 // decides between steps that are both ready
-	outcome *outcome   // nil until the step starts
-	trial   *trial     // set if its result was found ahead of its turn
+	waiting int      // needs that sort has yet to place, and later that have yet to start
+	outcome *outcome // nil until the step starts
+	trial   *trial   // set if its result was found ahead of its turn
 }
 
 type edge struct {
@@ -35,7 +34,9 @@ func (p *Plan) link(disabled []string) {
 	for _, c := range p.chunks {
 		c.node = &node{chunk: c}
 		p.known.add(reference{c.Module, c.Name}, c)
-		p.known.add(reference{c.Module, c.ID}, c)
+		if c.ID != c.Name {
+			p.known.add(reference{c.Module, c.ID}, c)
+		}
 		p.known.add(reference{"sls", c.SLS}, c)
 		for _, sls := range c.block.includedFrom {
 			p.known.add(reference{"sls", sls}, c)
@@ -136,14 +137,15 @@ func (l linker) connect(first, then *node, kind string) {
 	}
 }
 
-// isNew scans a step's first few needs, and remembers only the others.
+// isNew scans the first few edges at each end, and remembers only those that it would miss.
 func (l linker) isNew(key link) bool {
 	const scanned = 16
-	needs := key.to.needs
-	if slices.Contains(needs[:min(len(needs), scanned)], edge{key.kind, key.from}) || l.linked[key] {
+	needs, neededBy := key.to.needs, key.from.neededBy
+	if slices.Contains(needs[:min(len(needs), scanned)], edge{key.kind, key.from}) ||
+		slices.Contains(neededBy[:min(len(neededBy), scanned)], edge{key.kind, key.to}) || l.linked[key] {
 		return false
 	}
-	if len(needs) >= scanned {
+	if min(len(needs), len(neededBy)) >= scanned {
 		l.linked[key] = true
 	}
 	return true

@@ -46,90 +46,111 @@ func parseReference(entry value.Value) (reference, error) {
 type index[T comparable] struct {
 	// entries are in order, so that matches are too. Those of one name form a chain.
 	entries []indexEntry[T]
-	chains  map[string]chain
-	globs   map[reference][]T
-	// byName holds the positions of the entries, sorted by name once a glob needs them.
-	byName []int
+	// firsts has the start of each name's chain, and sorted the same by name once a glob needs it.
+	firsts map[string]int32
+	sorted []chain
+	globs  map[reference][]T
 }
 
 type indexEntry[T any] struct {
 	reference
 	thing T
 	next  int32 // 0 at the end of a chain
+	last  int32 // set at the start of a chain
 }
 
-type chain struct{ first, last int32 }
+type chain struct {
+	name  string
+	first int32
+}
 
 func newIndex[T comparable](size int) *index[T] {
-	return &index[T]{entries: make([]indexEntry[T], 0, size), chains: make(map[string]chain, size*2/3), globs: map[reference][]T{}}
+	return &index[T]{entries: make([]indexEntry[T], 0, size), firsts: make(map[string]int32, size*2/3), globs: map[reference][]T{}}
 }
 
 // add must get all the keys of one thing before those of the next. A key's
 // kind is the thing's module, or "sls".
 func (x *index[T]) add(key reference, thing T) {
 	added := int32(len(x.entries))
-	named, known := x.chains[key.name]
-	if !known {
-		named.first = added
-	} else if last := &x.entries[named.last]; last.reference == key && last.thing == thing {
+	if first, known := x.firsts[key.name]; !known {
+		x.firsts[key.name] = added
+	} else if last := &x.entries[x.entries[first].last]; last.reference == key && last.thing == thing {
 		return
 	} else {
-		last.next = added
+		last.next, x.entries[first].last = added, added
 	}
-	x.entries, x.chains[key.name] = append(x.entries, indexEntry[T]{key, thing, 0}), chain{named.first, added}
+	x.entries = append(x.entries, indexEntry[T]{key, thing, 0, added})
 }
 
 func (r reference) covers(kind string) bool { return r.kind == kind || r.kind == "id" && kind != "sls" }
 
-func appendNew[T comparable](found []T, thing T) []T {
-	if len(found) > 0 && found[len(found)-1] == thing {
-		return found
+// appendCovered adds the positions of those entries of a chain that are of the reference's kind.
+func (x *index[T]) appendCovered(positions []int32, ref reference, first int32) []int32 {
+	for i, more := first, true; more; i, more = x.entries[i].next, x.entries[i].next != 0 {
+		if ref.covers(x.entries[i].kind) {
+			positions = append(positions, i)
+		}
 	}
-	return append(found, thing)
+	return positions
+}
+
+// thingsAt takes positions in order, and gives each thing once.
+func (x *index[T]) thingsAt(positions []int32) []T {
+	found := make([]T, len(positions))
+	for n, i := range positions {
+		found[n] = x.entries[i].thing
+	}
+	return slices.Compact(found)
 }
 
 // exactly takes the name as it is, even if it looks like a glob.
-func (x *index[T]) exactly(ref reference) (found []T) {
-	named, more := x.chains[ref.name]
-	for i := named.first; more; i, more = x.entries[i].next, x.entries[i].next != 0 {
-		if ref.covers(x.entries[i].kind) {
-			found = appendNew(found, x.entries[i].thing)
-		}
+func (x *index[T]) exactly(ref reference) []T {
+	first, known := x.firsts[ref.name]
+	if !known {
+		return nil
 	}
-	return found
+	return x.thingsAt(x.appendCovered(make([]int32, 0, fewMatches), ref, first))
 }
+
+// fewMatches are found again faster than they are remembered.
+const fewMatches = 8
 
 // find also takes a name such as "a[1]" literally if there is such a state.
 func (x *index[T]) find(ref reference) []T {
 	if !glob.IsPattern(ref.name) {
 		return x.exactly(ref)
 	}
-	found, cached := x.globs[ref]
-	if !cached {
-		for _, i := range x.startingWith(ref.name[:strings.IndexAny(ref.name, "*?[")]) {
-			if e := x.entries[i]; ref.covers(e.kind) && (e.name == ref.name || glob.Match(ref.name, e.name)) {
-				found = appendNew(found, e.thing)
-			}
+	if found, cached := x.globs[ref]; cached {
+		return found
+	}
+	positions, candidates := make([]int32, 0, fewMatches), x.startingWith(ref.name[:strings.IndexAny(ref.name, "*?[")])
+	for _, c := range candidates {
+		if c.name == ref.name || glob.Match(ref.name, c.name) {
+			positions = x.appendCovered(positions, ref, c.first)
 		}
+	}
+	slices.Sort(positions)
+	found := x.thingsAt(positions)
+	if max(len(candidates), len(found)) > fewMatches {
 		x.globs[ref] = found
 	}
 	return found
 }
 
-// startingWith returns the positions of the entries whose names have a prefix, in order.
-func (x *index[T]) startingWith(prefix string) []int {
-	if len(x.byName) < len(x.entries) {
-		for i := len(x.byName); i < len(x.entries); i++ {
-			x.byName = append(x.byName, i)
+func (x *index[T]) startingWith(prefix string) []chain {
+	if len(x.sorted) < len(x.firsts) {
+		x.sorted = make([]chain, 0, len(x.firsts))
+		for name, first := range x.firsts {
+			x.sorted = append(x.sorted, chain{name, first})
 		}
-		slices.SortFunc(x.byName, func(a, b int) int { return strings.Compare(x.entries[a].name, x.entries[b].name) })
+		slices.SortFunc(x.sorted, func(a, b chain) int { return strings.Compare(a.name, b.name) })
 	}
-	first, _ := slices.BinarySearchFunc(x.byName, prefix, func(i int, prefix string) int { return strings.Compare(x.entries[i].name, prefix) })
-	end := first
-	for end < len(x.byName) && strings.HasPrefix(x.entries[x.byName[end]].name, prefix) {
+	start, _ := slices.BinarySearchFunc(x.sorted, prefix, func(c chain, prefix string) int { return strings.Compare(c.name, prefix) })
+	end := start
+	for end < len(x.sorted) && strings.HasPrefix(x.sorted[end].name, prefix) {
 		end++
 	}
-	return slices.Sorted(slices.Values(x.byName[first:end]))
+	return x.sorted[start:end]
 }
 
 // hint says what a reference that matches nothing may have meant.

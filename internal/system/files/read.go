@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -138,8 +139,12 @@ func Compare(h *system.Host, path string, want Content) (info *Info, same bool, 
 // smallFile is the size up to which a comparison allocates nothing.
 const smallFile = 8 << 10
 
+var smallBuffers = sync.Pool{New: func() any { return new([2][smallFile]byte) }}
+
 func sameSmall(have descriptor, want Content) (bool, error) {
-	var ours, theirs [smallFile]byte
+	buffers := smallBuffers.Get().(*[2][smallFile]byte)
+	defer smallBuffers.Put(buffers)
+	ours, theirs := &buffers[0], &buffers[1]
 	n, err := have.fill(ours[:want.size])
 	if err != nil || want.inMemory() {
 		return string(ours[:n]) == want.text, err
