@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"pinch/fileserver"
+	"pinch/internal/heap"
 	"pinch/internal/minion"
 	"pinch/internal/state"
 	"pinch/internal/value"
@@ -12,6 +13,11 @@ import (
 
 // Templates run one at a time, but the parsing before and after them has no
 // effects. This file gives it to other cores.
+
+func (k *compiler) getHelp() {
+	k.helped = true
+	heap.Prefault(k.c.Host.Context)
+}
 
 // parseSLSAhead also starts on the map.jinja that a formula's init.sls reaches only through its includes.
 func parseSLSAhead(c *minion.Context, refs []Ref) (stop func()) {

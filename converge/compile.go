@@ -17,7 +17,10 @@ import (
 const firstAutoOrder = 10000
 
 // A tree with this many entries in its top file, or states, is worth preparing the heap for.
-const manyRefs, manyStates = 40, 400
+const manyRefs, manyStates, vastStates = 40, 400, 10_000
+
+// With fewer entries, and fewer files, a run is over before the help of another core has repaid its start.
+const severalRefs, severalFiles = 5, 20
 
 // compiler gathers SLS files into a high state. It renders them one at a time,
 // in Salt's order, because templates can change data that later ones read.
@@ -31,6 +34,8 @@ type compiler struct {
 	incomplete bool
 	// backlog is what must be done, in this order, before the high state is next read or changed.
 	backlog []func()
+	// helped says that the run is long enough for other cores to prepare its memory and its templates.
+	helped bool
 }
 
 func newCompiler(c *minion.Context) (*compiler, error) {
@@ -69,7 +74,10 @@ func (k *compiler) visitAll(refs []Ref) {
 	if len(refs) >= manyRefs {
 		heap.ExpectGrowth(c.Host.Context, len(refs))
 	}
-	defer parseSLSAhead(c, refs)()
+	if len(refs) >= severalRefs {
+		k.getHelp()
+		defer parseSLSAhead(c, refs)()
+	}
 	for _, wanted := range refs {
 		for _, ref := range k.expand(wanted) {
 			k.backlog = append(k.backlog, k.high.markNextFile)
@@ -99,7 +107,9 @@ func (k *compiler) visit(ref Ref) {
 	if k.visited[key] || k.c.Host.Context.Err() != nil {
 		return
 	}
-	k.visited[key] = true
+	if k.visited[key] = true; len(k.visited) == severalFiles {
+		k.getHelp()
+	}
 	k.add(k.c.Extensions.Use(k.c, ref.Env))
 	file, err := k.find(ref)
 	if err != nil {
@@ -172,8 +182,11 @@ func (h *High) addBlock(b *block) {
 		return
 	}
 	h.byID[b.id] = b
-	if h.blocks = append(h.blocks, b); len(h.blocks) == manyStates {
+	switch h.blocks = append(h.blocks, b); len(h.blocks) {
+	case manyStates:
 		heap.ExpectGrowth(h.c.Host.Context, 1)
+	case vastStates:
+		heap.ExpectVastGrowth(h.c.Host.Context)
 	}
 }
 
@@ -194,7 +207,9 @@ func (k *compiler) includeAll(file *fileserver.File, from Ref, includes value.Va
 		k.add(at.errorf("include needs a list, not %s", includes.TypeName()))
 		return
 	}
-	defer parseIncludesAhead(k.c, file, from, value.Items(includes))()
+	if k.helped {
+		defer parseIncludesAhead(k.c, file, from, value.Items(includes))()
+	}
 	for i, include := range value.Items(includes) {
 		ref := Ref{Env: from.Env, at: at.item(i)}
 		if entry, ok := include.(*value.Dict); ok {

@@ -3,30 +3,44 @@ package heap
 import (
 	"os"
 	"runtime"
-	"runtime/metrics"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// prefault has the kernel fill in the pages that the heap will grow into, since
+// prefaulter has the kernel fill in the pages that the heap will grow into, since
 // faulting them in one by one takes a sixth of a run. Huge pages would be
 // worse: a virtual machine hands its free ones back to the hypervisor.
-func (t *tuner) prefault() {
-	if runtime.GOMAXPROCS(0) == 1 {
-		return
+type prefaulter struct {
+	busy atomic.Bool
+	// room is the most that it may fill.
+	room atomic.Int64
+	// It has filled so much from base on.
+	base, filled uintptr
+}
+
+func (p *prefaulter) start() {
+	if runtime.GOMAXPROCS(0) > 1 && p.busy.CompareAndSwap(false, true) {
+		go p.follow()
 	}
-	const step, smallestRun = 256 << 10, 512 << 10
-	// The heap grows upwards, and a large object comes from its top.
-	top := uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, 16*os.Getpagesize()+1)))) //nolint:gosec // Only the kernel gets the address.
-	before := inUse()
-	for ready, end := 0, time.Now().Add(time.Second); before+ready < int(t.room.Load()) && time.Now().Before(end); {
-		// The lead grows with the run, so that a small one stays small.
-		if ready < 2*(inUse()-before)-smallestRun && populate(top+uintptr(ready), step) {
-			ready += step
+}
+
+// follow fills what Go has mapped, which is at most 4 MiB more than it uses, until the heap stops growing.
+func (p *prefaulter) follow() {
+	defer p.busy.Store(false)
+	const step, pause, patience = 256 << 10, time.Millisecond, 30
+	if p.base == 0 {
+		// The heap grows upwards, and a large object comes from its top.
+		p.base = uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, 16*os.Getpagesize()+1)))) //nolint:gosec // Only the kernel gets the address.
+	}
+	for idle := 0; idle < patience && int64(p.filled) < p.room.Load(); {
+		if populate(p.base+p.filled, step) {
+			p.filled, idle = p.filled+step, 0
 		} else {
-			time.Sleep(time.Millisecond)
+			idle++
+			time.Sleep(pause)
 		}
 	}
 }
@@ -35,10 +49,4 @@ func (t *tuner) prefault() {
 func populate(address, length uintptr) bool {
 	_, _, errno := unix.Syscall(unix.SYS_MADVISE, address, length, unix.MADV_POPULATE_WRITE)
 	return errno == 0
-}
-
-func inUse() int {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
-	return int(sample[0].Value.Uint64())
 }
