@@ -15,6 +15,7 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/accounts"
 	"pinch/internal/system/process"
+	"pinch/internal/textedit"
 	"pinch/internal/value"
 	"pinch/internal/words"
 )
@@ -210,7 +211,7 @@ func (o *Options) result(ended process.Result, shown string) (Result, error) {
 }
 
 func (o *Options) decode(output string) (string, error) {
-	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(o.OutputEncoding)) {
+	switch textedit.EncodingKey(o.OutputEncoding) {
 	case "", "utf8", "ascii":
 	case "latin1", "iso88591":
 		runes := make([]rune, len(output))

@@ -15,7 +15,7 @@ func codec(name string) (encoding.Encoding, error) {
 	if name == "" {
 		return nil, nil
 	}
-	switch key := simplified(name); key {
+	switch key := EncodingKey(name); key {
 	case "utf8", "ascii", "usascii":
 		return nil, nil
 	case "utf8sig":
@@ -41,7 +41,7 @@ func codec(name string) (encoding.Encoding, error) {
 	default:
 		asPython := strings.NewReplacer("ibmcodepage", "cp", "windowscodepage", "cp", "windows", "cp")
 		for _, candidate := range charmap.All {
-			if asPython.Replace(simplified(fmt.Sprint(candidate))) == asPython.Replace(key) {
+			if asPython.Replace(EncodingKey(fmt.Sprint(candidate))) == asPython.Replace(key) {
 				return candidate, nil
 			}
 		}
@@ -49,8 +49,9 @@ func codec(name string) (encoding.Encoding, error) {
 	return nil, fmt.Errorf("pinch does not know the encoding '%s'", name)
 }
 
-func simplified(name string) string {
-	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name))
+// EncodingKey drops what differs between the spellings of an encoding's name.
+func EncodingKey(name string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == ' ' }), "")
 }
 
 // Decode returns bytes of an encoding as UTF-8.
@@ -78,7 +79,7 @@ func Encode(text, name, onError string) (string, error) {
 		encode = table.EncodeRune
 	case to != nil:
 		return to.NewEncoder().String(text)
-	case simplified(name) == "utf8":
+	case EncodingKey(name) == "utf8":
 		return text, nil
 	}
 	var out []byte
@@ -124,7 +125,7 @@ func CheckText(path, text string) error {
 // InEncoding edits a file's data as text of an encoding, or as it is if name is
 // "". It returns the text before and after, and the new data.
 func InEncoding(path, data, name string, edit func(string) (string, error)) (before, after, edited string, err error) {
-	if strings.HasPrefix(data, "\xfe\xff") && simplified(name) == "utf16" {
+	if strings.HasPrefix(data, "\xfe\xff") && EncodingKey(name) == "utf16" {
 		name = "utf-16-be" // The byte order stays, and its mark is kept like that of UTF-8.
 	}
 	if before, err = Decode(data, name); err != nil {
