@@ -16,9 +16,10 @@ type node struct {
 	// needs must come first, and neededBy come after.
 	needs, neededBy []edge
 
-	waiting int      // needs that sort has yet to place, and later that have yet to start
-	outcome *outcome // nil until the step starts
-	trial   *trial   // set if its result was found ahead of its turn
+	waiting int        // needs that sort has yet to place, and later that have yet to start
+	rank    [2]float64 // decides between steps that are both ready
+	outcome *outcome   // nil until the step starts
+	trial   *trial     // set if its result was found ahead of its turn
 }
 
 type edge struct {

@@ -23,7 +23,10 @@ func (p *Plan) sort() {
 		}
 	}
 	nodes, ready := p.nodes(), &readySteps{}
-	release := func(n *node) { heap.Push(ready, readyStep{ranks.rank(n), n}) }
+	release := func(n *node) {
+		n.rank = ranks.rank(n)
+		heap.Push(ready, n)
+	}
 	for _, n := range nodes {
 		if n.waiting = len(n.needs); n.waiting == 0 {
 			release(n)
@@ -31,8 +34,8 @@ func (p *Plan) sort() {
 	}
 	p.steps = make([]*node, 0, len(nodes))
 	for ready.Len() > 0 {
-		next := heap.Pop(ready).(readyStep)
-		p.steps = append(p.steps, next.node)
+		next := heap.Pop(ready).(*node)
+		p.steps = append(p.steps, next)
 		for _, e := range next.neededBy {
 			if e.other.waiting--; e.other.waiting == 0 {
 				release(e.other)
@@ -103,23 +106,23 @@ func (r ranker) rank(n *node) [2]float64 {
 	return [2]float64{min(own, earliest), own}
 }
 
-// readyStep holds its own rank, so that a large heap is compared without a visit to each node.
+// readyStep repeats the rank, so that a large heap is compared without a visit to each node.
 type readyStep struct {
 	rank [2]float64
 	*node
 }
 
-// readySteps is a heap.
+// readySteps is a heap of nodes.
 type readySteps []readyStep
 
 func (h *readySteps) Len() int      { return len(*h) }
 func (h *readySteps) Swap(i, j int) { (*h)[i], (*h)[j] = (*h)[j], (*h)[i] }
-func (h *readySteps) Push(n any)    { *h = append(*h, n.(readyStep)) }
+func (h *readySteps) Push(n any)    { *h = append(*h, readyStep{n.(*node).rank, n.(*node)}) }
 
 func (h *readySteps) Pop() any {
 	last := (*h)[len(*h)-1]
 	*h = (*h)[:len(*h)-1]
-	return last
+	return last.node
 }
 
 func (h *readySteps) Less(i, j int) bool {

@@ -20,7 +20,7 @@ const slotPrefix = "__slot__:"
 func fillSlots(c *minion.Context, v value.Value, depth int) (value.Value, error) {
 	switch v := v.(type) {
 	case value.String:
-		if strings.HasPrefix(string(v), slotPrefix) {
+		if isSlot(v) {
 			return evaluateSlot(c, string(v))
 		}
 	case *value.List:
@@ -36,12 +36,17 @@ func fillSlots(c *minion.Context, v value.Value, depth int) (value.Value, error)
 }
 
 func hasSlot(v value.Value) bool {
-	dict, _ := v.(*value.Dict)
-	for _, child := range dict.All() {
-		if text, ok := child.(value.String); ok && hasSlot(text) {
-			return true
+	if dict, ok := v.(*value.Dict); ok {
+		for _, child := range dict.All() {
+			if isSlot(child) {
+				return true
+			}
 		}
 	}
+	return isSlot(v)
+}
+
+func isSlot(v value.Value) bool {
 	text, _ := v.(value.String)
 	return strings.HasPrefix(string(text), slotPrefix)
 }

@@ -12,7 +12,9 @@ import (
 type Dict struct {
 	entries []entry
 	// Most dicts are small, and a scan beats a map: this stays nil until needed.
-	index   *dictIndex
+	index *dictIndex
+	// marks has the markOf each string that is or was a key, so most searches for an absent one need no scan.
+	marks   uint64
 	removed int32 // entries whose key is nil
 	// shared says that other dicts may have the same entries and index, so
 	// that a change must copy them first. Such a dict holds only scalars.
@@ -124,6 +126,7 @@ func (d *Dict) Put(key, v Value) *Dict {
 		return d
 	}
 	d.entries = append(d.entries, entry{OrNone(key), v})
+	d.mark(key)
 	switch {
 	case int(d.removed) > len(d.entries)/2, d.index == nil && len(d.entries) > largestScannedDict:
 		d.reindex()

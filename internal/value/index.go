@@ -37,8 +37,21 @@ func (x *dictIndex) clone() *dictIndex {
 	return &dictIndex{maps.Clone(x.byString), maps.Clone(x.byOther)}
 }
 
+func (d *Dict) mark(key Value) {
+	if text, ok := key.(String); ok {
+		d.marks |= markOf(string(text))
+	}
+}
+
+func markOf(key string) uint64 {
+	if key == "" {
+		return 1
+	}
+	return 1 << ((uint(len(key)) + 3*uint(key[0]) + 7*uint(key[len(key)-1])) % 64)
+}
+
 func (d *Dict) findString(key string) int {
-	if d == nil {
+	if d == nil || d.marks&markOf(key) == 0 {
 		return -1
 	}
 	if d.index != nil {
@@ -74,7 +87,10 @@ func (d *Dict) find(key Value) int {
 // reindex also drops the gaps that removed entries left.
 func (d *Dict) reindex() {
 	d.entries = slices.DeleteFunc(d.entries, func(e entry) bool { return e.key == nil })
-	d.removed, d.index = 0, nil
+	d.removed, d.index, d.marks = 0, nil, 0
+	for _, e := range d.entries {
+		d.mark(e.key)
+	}
 	if len(d.entries) > largestScannedDict {
 		d.index = &dictIndex{byString: make(map[string]int32, cap(d.entries))}
 		for i, e := range d.entries {

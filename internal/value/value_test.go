@@ -82,6 +82,15 @@ func TestDictMatchesModel(t *testing.T) {
 	})
 }
 
+func TestASortedDictFindsItsKeys(t *testing.T) {
+	dict := NewDict().Set("gone", None).Set("b", Int(2)).Set("", Int(1))
+	dict.Delete("gone")
+	sorted, err := dict.Sorted()
+	if err != nil || sorted.Get("") != Int(1) || sorted.Get("b") != Int(2) || sorted.Has("gone") {
+		t.Errorf("got %s, %v", Repr(sorted), err)
+	}
+}
+
 func TestLazyEntryIsComputedOnceAndOnlyWhenRead(t *testing.T) {
 	calls := 0
 	dict := NewDict().SetLazy("slow", func() Value { calls++; return Int(7) })
