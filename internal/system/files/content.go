@@ -130,8 +130,7 @@ func (d descriptor) Read(p []byte) (int, error) {
 	}
 }
 
-// fill reads until p is full or the file ends. Unlike io.ReadFull it lets p
-// stay on the caller's stack.
+// fill reads until p is full or the file ends.
 func (d descriptor) fill(p []byte) (filled int, err error) {
 	for filled < len(p) && err == nil {
 		var n int
