@@ -100,7 +100,7 @@ func parseEntries(path, text string) (entries []*aptEntry) {
 	for line := range strings.Lines(text) {
 		if !isStanzas(path) {
 			add(parseLine(line), offset, offset+len(line))
-		} else if strings.TrimSpace(line) == "" {
+		} else if endsStanza(text[start:offset], line, text[offset+len(line):]) {
 			add(parseStanza(text[start:offset]), start, offset)
 			start = offset + len(line)
 		}

@@ -2,9 +2,11 @@ package repos
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"pinch/internal/system"
@@ -39,7 +41,26 @@ func readSources(h *system.Host, extra string) (*aptSources, error) {
 		}
 		sources.entries = append(sources.entries, parseEntries(path, sources.texts[path])...)
 	}
+	sources.warnOfRunOns(h)
 	return sources, nil
+}
+
+// runOns are the places that warnOfRunOns has named.
+type runOns struct{ sync.Map }
+
+// warnOfRunOns names each stanza that apt does not see, since only a line of spaces parts it from the next.
+func (s *aptSources) warnOfRunOns(h *system.Host) {
+	for i := 1; i < len(s.entries); i++ {
+		e, next := s.entries[i-1], s.entries[i]
+		text := s.texts[e.file]
+		if !isStanzas(e.file) || next.file != e.file || slices.ContainsFunc(textedit.Lines(text[e.end:next.start]), isEmpty) {
+			continue
+		}
+		place := fmt.Sprintf("%s:%d", e.file, strings.Count(text[:e.end], "\n")+1)
+		if _, named := system.Shared(h, func() *runOns { return &runOns{} }).LoadOrStore(place, true); !named {
+			h.Log.Warnf("%s: this line has spaces, so apt reads the stanzas around it as one: make it empty", place)
+		}
+	}
 }
 
 // find prefers an entry that already says the same, then one that is not commented out.
@@ -56,7 +77,7 @@ func (s *aptSources) find(wanted *aptEntry) *aptEntry {
 func (s *aptSources) replace(before *aptEntry, after ...*aptEntry) edit {
 	text, middle := s.texts[before.file], ""
 	head, old, tail := text[:before.start], text[before.start:before.end], text[before.end:]
-	if len(after) == 0 && isStanzas(before.file) {
+	if len(after) == 0 && isStanzas(before.file) && (head == "" || strings.HasSuffix(head, "\n\n")) {
 		tail = strings.TrimPrefix(tail, "\n")
 	}
 	for i, e := range after {

@@ -49,6 +49,32 @@ func (e *aptEntry) checkFields() error {
 	return nil
 }
 
+// endsStanza follows apt, for which a line of spaces among the fields goes on with the stanza.
+// Between two whole stanzas it was meant to part them, and an edit must not take them for one.
+func endsStanza(before, line, after string) bool {
+	if !isSpaces(line) {
+		return isEmpty(line)
+	}
+	head, tail := stanzaFields(before), stanzaFields(nextParagraph(after))
+	return len(head) == 0 || len(tail) == 0 || head["types"] != "" && tail["types"] != ""
+}
+
+// nextParagraph returns the text up to an empty line, or up to a line of spaces that follows a field.
+func nextParagraph(text string) string {
+	end, hasField := 0, false
+	for line := range strings.Lines(text) {
+		if isEmpty(line) || hasField && isSpaces(line) {
+			break
+		}
+		end, hasField = end+len(line), hasField || !isSpaces(line) && line[0] != '#'
+	}
+	return text[:end]
+}
+
+func isEmpty(line string) bool { return strings.TrimRight(line, "\r\n") == "" }
+
+func isSpaces(line string) bool { return strings.TrimSpace(line) == "" && !isEmpty(line) }
+
 // stanzaFields maps each field of a stanza, in lower case, to its value.
 func stanzaFields(stanza string) map[string]string {
 	fields, name := map[string]string{}, ""
@@ -56,7 +82,9 @@ func stanzaFields(stanza string) map[string]string {
 		switch key, text, isField := strings.Cut(line, ":"); line[0] {
 		case '#':
 		case ' ', '\t':
-			fields[name] += "\n" + strings.TrimRight(line, "\r\n")
+			if !isSpaces(line) {
+				fields[name] += "\n" + strings.TrimRight(line, "\r\n")
+			}
 		default:
 			if name = strings.ToLower(strings.TrimSpace(key)); !isField {
 				name = ""

@@ -2,6 +2,7 @@ package repos
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,6 +82,38 @@ func TestTheKeyOfAPPAComesFromLaunchpad(t *testing.T) {
 		spec := &Spec{Name: name, PPAKey: true, Fetch: func(url string) (string, error) { return answers[url], nil }}
 		if ids, err := spec.DoomedKeys(); strings.Join(ids, ",") != want || (err != nil) != (want == "") {
 			t.Errorf("%s: got %v, %v", name, ids, err)
+		}
+	}
+}
+
+func TestALineOfSpacesPartsOnlyWholeStanzas(t *testing.T) {
+	const head, tail = "Types: deb\nURIs: file:/a\n", "Suites: one\nEnabled: no\n"
+	for text, want := range map[string][]string{
+		head + " \n" + tail:                               {head + " \n" + tail},
+		head + " \n# Why\n\t\r\n" + tail:                  {head + " \n# Why\n\t\r\n" + tail},
+		"# Top\n \n" + head + tail + " \n# End\n":         {head + tail},
+		head + tail + " \n# Next\n \n" + head + tail:      {head + tail, head + tail},
+		head + " \n" + tail + " \n" + head + tail + " \n": {head + " \n" + tail, head + tail},
+	} {
+		var got []string
+		for _, e := range parseEntries("x.sources", text) {
+			if got = append(got, text[e.start:e.end]); !e.disabled {
+				t.Errorf("%q: a stanza is not disabled", text)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q has the stanzas %q", text, got)
+		}
+	}
+}
+
+func TestARemovalLeavesAnEmptyLineBetweenItsNeighbours(t *testing.T) {
+	stanza := func(name string) string { return "Types: deb\nURIs: file:/" + name + "\nSuites: one\n" }
+	for gap, want := range map[string]string{"\n": "\n", " \n": " \n\n"} {
+		text := stanza("a") + gap + stanza("b") + "\n" + stanza("c")
+		sources := &aptSources{parseEntries("x.sources", text), map[string]string{"x.sources": text}}
+		if got := sources.replace(sources.entries[1]).text; got != stanza("a")+want+stanza("c") {
+			t.Errorf("%q became %q", text, got)
 		}
 	}
 }
