@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/go-git/go-billy/v5"
+	"github.com/go-git/go-billy/v5/helper/chroot"
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
@@ -23,7 +24,7 @@ func (folder folderOrigin) fetch([]objectID, string) (*fetched, error) {
 	var all storages
 	recent := cache.NewObjectLRUDefault()
 	for _, path := range repositories {
-		all = append(all, filesystem.NewStorageWithOptions(ownObjects{osfs.New(path)}, recent, filesystem.Options{KeepDescriptors: true}))
+		all = append(all, filesystem.NewStorageWithOptions(ownObjects{chroot.New(linksFollowed{osfs.Default, osfs.Default}, path)}, recent, filesystem.Options{KeepDescriptors: true}))
 	}
 	return &fetched{all, all.find, all.withPrefix}, nil
 }
@@ -88,6 +89,13 @@ func (all storages) Close() (err error) {
 		err = errors.Join(err, storage.Close())
 	}
 	return err
+}
+
+// linksFollowed leaves symlinks to the kernel. go-billy refuses one that leaves the
+// repository, as "objects" does in the checkouts of git-new-workdir and of repo.
+type linksFollowed struct {
+	billy.Basic
+	billy.Dir
 }
 
 // ownObjects hides the alternates from go-git. It also shows it the packs that
