@@ -72,6 +72,9 @@ func rename(c *state.Context, a *renameArgs) (result state.Result, err error) {
 	if taken, err := files.Lstat(c.Host, a.Name); err != nil || taken != nil && (!a.Force || filepath.Clean(from) == filepath.Clean(a.Name)) {
 		return notOverwritten(a.Name), err
 	}
+	if err := files.CheckApart(c.Host, from, a.Name); err != nil {
+		return result, err
+	}
 	return c.Change(state.Change{
 		Comment: fmt.Sprintf(`File "%s" is set to be moved to "%s"`, from, a.Name),
 		Expect:  func(f *system.Forecast) { files.ExpectRename(f, from, a.Name) },
@@ -135,6 +138,9 @@ func copyPath(c *state.Context, a *copyArgs) (result state.Result, err error) {
 
 func (a *copyArgs) copyOver(c *state.Context, info *files.Info, want owner.Owner, done state.Result) (state.Result, error) {
 	from, err := files.Resolve(c.Host, a.Source)
+	if err == nil {
+		err = files.CheckApart(c.Host, from, a.Name)
+	}
 	if err != nil {
 		return state.Result{}, err
 	}
@@ -174,9 +180,6 @@ func (a *copyArgs) copyOver(c *state.Context, info *files.Info, want owner.Owner
 }
 
 func (a *copyArgs) copyFile(w system.Writer, from string, info *files.Info, attrs files.Attrs) error {
-	if err := files.CheckApart(w.Host(), from, a.Name); err != nil {
-		return err
-	}
 	var inTheWay []string
 	if target, _ := files.Lstat(w.Host(), a.Name); target.Is(files.Folder) || files.Exists(w.Host(), files.Supplanted(a.Name)) {
 		inTheWay = []string{a.Name}
