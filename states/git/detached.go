@@ -109,7 +109,10 @@ func (a *detachedArgs) keep(c *state.Context, repo git.Repo) (state.Result, erro
 	if lacks, err := repo.LacksSubmodules(c.Host); err != nil || !lacks {
 		return current, err
 	}
-	return perform(c, repo, state.Done("Submodules would be updated"), a.updateSubmodules)
+	return perform(c, repo, state.Done("Submodules would be updated").With(submodulesFilled(value.NewDict())), func(j *job) {
+		a.updateSubmodules(j)
+		submodulesFilled(j.changes)
+	})
 }
 
 func (a *detachedArgs) checkout(j *job, before, wanted string) {

@@ -153,6 +153,11 @@ func perform(c *state.Context, repo git.Repo, pending state.Result, work func(*j
 	}})
 }
 
+// submodulesFilled is the change of a checkout that stays at its commit, without which onchanges would miss the new files.
+func submodulesFilled(changes *value.Dict) *value.Dict {
+	return changes.Set("submodules", value.String("updated"))
+}
+
 func orNone(text string) value.Value {
 	if text == "" {
 		return value.None

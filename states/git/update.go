@@ -119,6 +119,9 @@ func (u update) forecast(h *system.Host) (actions []string, changes *value.Dict)
 	if u.forced(h) {
 		changes.Set("forced update", value.True)
 	}
+	if u.lacksSubmodules {
+		submodulesFilled(changes)
+	}
 	return actions, changes
 }
 
@@ -202,7 +205,8 @@ func (u update) move(j *job) {
 		}
 	}
 	u.track(j)
-	if u.updateSubmodules(j); u.lacksSubmodules {
+	if u.updateSubmodules(j); u.lacksSubmodules && j.err == nil {
 		j.did("Submodules were updated")
+		submodulesFilled(j.changes)
 	}
 }
