@@ -1,6 +1,8 @@
 package converge
 
 import (
+	"slices"
+	"sync"
 	"time"
 
 	"pinch/internal/state"
@@ -23,6 +25,16 @@ func (r *runner) runListeners() {
 		}
 		return found
 	}
+	turns := sync.OnceValue(func() map[*chunk]int {
+		turns := make(map[*chunk]int, len(r.steps))
+		for i, n := range r.steps {
+			turns[n.chunk] = i
+		}
+		return turns
+	})
+	inRunOrder := func(chunks []*chunk) []*chunk {
+		return slices.SortedFunc(slices.Values(chunks), func(a, b *chunk) int { return turns()[a] - turns()[b] })
+	}
 	notify := func(listener, speaker *chunk) {
 		if o := speaker.node.outcome; o != nil && o.Changed() && !notified[listener] {
 			notified[listener] = true
@@ -34,7 +46,7 @@ func (r *runner) runListeners() {
 		for _, entry := range value.Items(c.Args.Get("listen")) {
 			for _, speaker := range find(entry) {
 				// The whole declaration listens, with all of its names.
-				for _, listener := range r.known.find(reference{c.Module, c.ID}) {
+				for _, listener := range inRunOrder(r.known.find(reference{c.Module, c.ID})) {
 					if listener.ID == c.ID {
 						notify(listener, speaker)
 					}
@@ -42,7 +54,7 @@ func (r *runner) runListeners() {
 			}
 		}
 		for _, entry := range requisiteEntries(c.Args.Get("listen_in")) {
-			for _, listener := range find(entry) {
+			for _, listener := range inRunOrder(find(entry)) {
 				notify(listener, c)
 			}
 		}
