@@ -211,16 +211,9 @@ func (o *Options) result(ended process.Result, shown string) (Result, error) {
 }
 
 func (o *Options) decode(output string) (string, error) {
-	switch textedit.EncodingKey(o.OutputEncoding) {
-	case "", "utf8", "ascii":
-	case "latin1", "iso88591":
-		runes := make([]rune, len(output))
-		for i := range len(output) {
-			runes[i] = rune(output[i])
-		}
-		output = string(runes)
-	default:
-		return "", call.BadArgument("output_encoding", "pinch does not implement the output_encoding '%s'", o.OutputEncoding)
+	output, err := textedit.DecodeLoosely(output, o.OutputEncoding)
+	if err != nil {
+		return "", call.BadArgument("output_encoding", "%v", err)
 	}
 	if o.Rstrip {
 		output = strings.TrimRight(output, " \t\r\n\v\f")

@@ -35,7 +35,7 @@ func (b *Block) Apply(text string, where Placement, newline *bool) (string, erro
 	if b.MarkerStart == "" || b.MarkerEnd == "" {
 		return "", errors.New("a marker must not be empty")
 	}
-	mark, body := cutMark(text)
+	mark, body := CutMark(text)
 	end := LineEnd(terminated(body, "\n"))
 	content := strings.ReplaceAll(b.Content, "\r\n", "\n")
 	if *cmp.Or(newline, new(!strings.HasSuffix(content, "\n"))) {

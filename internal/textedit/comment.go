@@ -22,7 +22,7 @@ func (c *Comment) Apply(text string, comment bool) (edited, diff string, err err
 	if err != nil {
 		return "", "", err
 	}
-	mark, body := cutMark(text)
+	mark, body := CutMark(text)
 	var before, after strings.Builder
 	lines := Lines(body)
 	for i, line := range lines {
@@ -64,7 +64,7 @@ func (c *Comment) Find(text string, commenting bool) (commented, active bool, er
 	if commenting {
 		withMark, without = mark+"(?:"+c.Bare()+")", `^(?!\s*`+mark+`)\s*(?:`+c.Bare()+")"
 	}
-	_, text = cutMark(withoutReturns(text))
+	_, text = CutMark(withoutReturns(text))
 	if commented, err = Search(withMark, pyre.Multiline, text); err == nil {
 		active, err = Search(without, pyre.Multiline, text)
 	}

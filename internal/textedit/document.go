@@ -14,7 +14,7 @@ type Document struct {
 
 // NewDocument splits a text into lines.
 func NewDocument(text string) *Document {
-	mark, rest := cutMark(text)
+	mark, rest := CutMark(text)
 	return &Document{mark: mark, end: LineEnd(rest), lines: Lines(rest)}
 }
 

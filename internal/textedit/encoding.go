@@ -3,6 +3,7 @@ package textedit
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
@@ -32,14 +33,16 @@ func codec(name string) (encoding.Encoding, error) {
 		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), nil
 	case "utf32be":
 		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM), nil
-	case "latin1", "latin", "l1":
+	case "latin1", "latin", "l1", "cp819":
 		return charmap.ISO8859_1, nil
 	case "latin2":
 		return charmap.ISO8859_2, nil
+	case "macroman":
+		return charmap.Macintosh, nil
 	case "latin9":
 		return charmap.ISO8859_15, nil
 	default:
-		asPython := strings.NewReplacer("ibmcodepage", "cp", "windowscodepage", "cp", "windows", "cp")
+		asPython := strings.NewReplacer("ibmcodepage", "cp", "ibm", "cp", "windowscodepage", "cp", "windows", "cp")
 		for _, candidate := range charmap.All {
 			if asPython.Replace(EncodingKey(fmt.Sprint(candidate))) == asPython.Replace(key) {
 				return candidate, nil
@@ -61,6 +64,20 @@ func Decode(data, name string) (string, error) {
 		return data, err
 	}
 	return from.NewDecoder().String(data)
+}
+
+// DecodeLoosely is Decode, but where ASCII is asked for, each other byte becomes the replacement character.
+func DecodeLoosely(data, name string) (string, error) {
+	if key := EncodingKey(name); key != "ascii" && key != "usascii" {
+		return Decode(data, name)
+	}
+	runes := make([]rune, len(data))
+	for i := range len(data) {
+		if runes[i] = rune(data[i]); data[i] >= utf8.RuneSelf {
+			runes[i] = utf8.RuneError
+		}
+	}
+	return string(runes), nil
 }
 
 // Encode returns text as bytes of an encoding. onError is the name of one of

@@ -11,7 +11,7 @@ const spaces = " \t\r\n\f\v"
 
 // HasLines reports whether whole lines of text spell chunk, whatever the space between the words.
 func HasLines(text, chunk string) bool {
-	_, text = cutMark(text)
+	_, text = CutMark(text)
 	var want []string
 	for line := range strings.Lines(chunk) {
 		want = append(want, wordsOf(line)...)
@@ -74,7 +74,7 @@ func MissingLines(text string, chunks []string, has func(text, chunk string) boo
 
 // StartsWithLines reports whether these are the first lines of text.
 func StartsWithLines(text string, lines []string) bool {
-	_, text = cutMark(text)
+	_, text = CutMark(text)
 	have := SplitLines(text)
 	return slices.Equal(have[:min(len(have), len(lines))], lines)
 }
@@ -92,13 +92,13 @@ func Append(text string, lines []string) string {
 	if len(lines) == 0 {
 		return text
 	}
-	mark, body := cutMark(text)
+	mark, body := CutMark(text)
 	return mark + terminated(body, LineEnd(body)) + endedLike(body, lines)
 }
 
 // Prepend adds lines at the start.
 func Prepend(text string, lines []string) string {
-	mark, body := cutMark(text)
+	mark, body := CutMark(text)
 	return mark + endedLike(body, lines) + body
 }
 

@@ -41,7 +41,7 @@ func (k *KeyValue) Apply(text string, pairs *value.Dict) KeyValueResult {
 	for key, v := range pairs.All() {
 		settings = append(settings, &setting{value.Str(key), v, k.Count})
 	}
-	mark, body := cutMark(text)
+	mark, body := CutMark(text)
 	var r KeyValueResult
 	var out strings.Builder
 	var pruned []string

@@ -51,7 +51,7 @@ func (l *Line) Apply(text string) (string, error) {
 	case mode != "delete" && l.Content == nil:
 		return "", errors.New("content can be left out only if the mode is delete")
 	}
-	mark, body := cutMark(text)
+	mark, body := CutMark(text)
 	e := &lineEdit{Line: l, lines: Lines(body), content: *cmp.Or(l.Content, new(string))}
 	if strings.HasSuffix(body, "\n") {
 		e.lines = append(e.lines, "")

@@ -64,8 +64,8 @@ func terminated(text, end string) string {
 
 const byteOrderMark = "\ufeff"
 
-// cutMark splits off a byte order mark, which must stay first and is no part of a line.
-func cutMark(text string) (mark, rest string) {
+// CutMark splits off a byte order mark, which must stay first and is no part of a line.
+func CutMark(text string) (mark, rest string) {
 	rest = strings.TrimPrefix(text, byteOrderMark)
 	return text[:len(text)-len(rest)], rest
 }

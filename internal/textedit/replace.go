@@ -31,7 +31,7 @@ func (r *Replace) Apply(limits *limit.Set, text string, literal bool) (string, e
 	if err != nil {
 		return "", err
 	}
-	mark, body := cutMark(text)
+	mark, body := CutMark(text)
 	if strings.Contains(r.Pattern, byteOrderMark) || strings.Contains(strings.ToLower(r.Pattern), `\xef`) {
 		mark, body = "", text
 	}
