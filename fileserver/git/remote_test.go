@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -169,7 +170,22 @@ func TestCacheStandsInForAServerThatIsDown(t *testing.T) {
 		}
 		wantFault(t, s.run("gitfs_base: dev"), "the cache does not hold 'dev'")
 		s.server.Close()
+		awaitRefusal(t, s.server.Listener.Addr().String())
 	}
+}
+
+// awaitRefusal is needed because a child of a parallel test holds a closed listener between its fork and its exec.
+func awaitRefusal(t *testing.T, address string) {
+	t.Helper()
+	for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(time.Millisecond) {
+		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
+		if errors.Is(err, syscall.ECONNREFUSED) {
+			return
+		} else if err == nil {
+			_ = conn.Close()
+		}
+	}
+	t.Fatalf("%s still takes connections", address)
 }
 
 func TestTLSRefusalIsNoOutage(t *testing.T) {
