@@ -10,6 +10,9 @@ import (
 
 	"github.com/go-git/go-billy/v5"
 	"github.com/go-git/go-billy/v5/helper/chroot"
+	"github.com/go-git/go-billy/v5/helper/mount"
+	"github.com/go-git/go-billy/v5/helper/polyfill"
+	"github.com/go-git/go-billy/v5/memfs"
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
@@ -17,26 +20,28 @@ import (
 )
 
 func (folder folderOrigin) fetch([]objectID, string) (*fetched, error) {
-	repositories, err := withAlternates([]string{string(folder)}, filepath.Join(string(folder), "objects"), mostHops)
+	own := filepath.Join(string(folder), "objects")
+	folders, err := withAlternates([]string{own}, own, mostHops)
 	if err != nil {
 		return nil, err
 	}
 	var all storages
 	recent := cache.NewObjectLRUDefault()
-	for _, path := range repositories {
-		all = append(all, filesystem.NewStorageWithOptions(ownObjects{chroot.New(linksFollowed{osfs.Default, osfs.Default}, path)}, recent, filesystem.Options{KeepDescriptors: true}))
+	for _, path := range folders {
+		objects := mount.New(memfs.New(), "objects", chroot.New(linksFollowed{osfs.Default, osfs.Default}, path))
+		all = append(all, filesystem.NewStorageWithOptions(ownObjects{polyfill.New(objects)}, recent, filesystem.Options{KeepDescriptors: true}))
 	}
 	return &fetched{all, all.find, all.withPrefix}, nil
 }
 
 const alternatesFile = "info/alternates"
 
-// withAlternates adds the repositories from which a folder of objects borrows.
+// withAlternates adds the folders from which a folder of objects borrows.
 // go-git would look for a relative one under the root folder.
-func withAlternates(repositories []string, objects string, hops int) ([]string, error) {
+func withAlternates(folders []string, objects string, hops int) ([]string, error) {
 	text, err := os.ReadFile(filepath.Join(objects, alternatesFile))
 	if err != nil || hops < 0 {
-		return repositories, unlessMissing(err)
+		return folders, unlessMissing(err)
 	}
 	for path := range strings.SplitSeq(string(text), "\n") {
 		if path == "" || path[0] == '#' {
@@ -49,14 +54,13 @@ func withAlternates(repositories []string, objects string, hops int) ([]string, 
 			path = objects + "/" + path // Join would take ".." out before the links are followed.
 		}
 		// A lender that is gone shows as an object that is missing, if any is.
-		above, _ := filepath.Split(strings.TrimRight(path, "/"))
-		if lender, err := filepath.EvalSymlinks(above); err == nil && !slices.Contains(repositories, lender) {
-			if repositories, err = withAlternates(append(repositories, lender), filepath.Join(lender, "objects"), hops-1); err != nil {
+		if lender, err := filepath.EvalSymlinks(path); err == nil && !slices.Contains(folders, lender) {
+			if folders, err = withAlternates(append(folders, lender), lender, hops-1); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return repositories, nil
+	return folders, nil
 }
 
 // storages are the objects of a repository and of its alternates.

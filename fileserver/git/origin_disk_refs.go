@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -46,8 +47,12 @@ func (folder folderOrigin) readRefs() (refs, error) {
 
 // looseRefs returns the text of each ref that has a file of its own.
 func (folder folderOrigin) looseRefs() (map[string]string, error) {
-	texts, root := map[string]string{}, os.DirFS(string(folder))
-	return texts, fs.WalkDir(root, "refs", func(name string, entry fs.DirEntry, err error) error {
+	texts := map[string]string{}
+	return texts, addLooseRefs(texts, os.DirFS(string(folder)), "refs", mostHops)
+}
+
+func addLooseRefs(texts map[string]string, root fs.FS, top string, hops int) error {
+	return fs.WalkDir(root, top, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || strings.HasSuffix(name, ".lock") || strings.Contains(name, "/.") {
 			return unlessMissing(err)
 		}
@@ -58,6 +63,8 @@ func (folder folderOrigin) looseRefs() (map[string]string, error) {
 		text, err := fs.ReadFile(root, name)
 		if err == nil {
 			texts[name] = strings.TrimSpace(string(text))
+		} else if errors.Is(err, syscall.EISDIR) && hops > 0 { // A symlink to a folder of refs.
+			return addLooseRefs(texts, root, name, hops-1)
 		}
 		return unlessMissing(err)
 	})
