@@ -134,6 +134,18 @@ func foresee(f *system.Forecast, path string, follow bool) (disk string, known *
 	return s.disk, s.fact
 }
 
+// LeadsTo is Resolve, but in a dry run it tells where the file would be, and not where it is today.
+func LeadsTo(h *system.Host, path string) string {
+	o := overlayOf(h.Forecast)
+	if o == nil {
+		resolved, _ := Resolve(h, path)
+		return resolved
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.find(path, true).path
+}
+
 func foreseeEntries(h *system.Host, folder string, entries []Entry) []Entry {
 	o := overlayOf(h.Forecast)
 	if o == nil {
