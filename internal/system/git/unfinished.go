@@ -1,7 +1,9 @@
 package git
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pinch/internal/system"
@@ -27,7 +29,7 @@ func (r Repo) IsCutShort(h *system.Host) bool {
 	return files.Exists(h, index+".lock") && !files.Exists(h, index) && r.Commit(h, "HEAD") != ""
 }
 
-// LacksSubmodules reports whether one of the repository's own is not checked out, but for those that Git would skip.
+// LacksSubmodules reports whether one at any depth is not checked out, but for those that Git would skip.
 func (r Repo) LacksSubmodules(h *system.Host) (bool, error) {
 	if !files.Exists(h, filepath.Join(r.Dir, ".gitmodules")) {
 		return false, nil
@@ -54,5 +56,22 @@ func (r Repo) LacksSubmodules(h *system.Host) (bool, error) {
 			return true, err
 		}
 	}
+	// Git lists only true submodules, so no path from .gitmodules leads out of the repository or back to it.
+	for _, path := range slices.Sorted(maps.Keys(skipped)) {
+		if inner := r; err == nil && !skipped[path] && isListed(status, path) {
+			inner.Dir = filepath.Join(r.Dir, path)
+			if lacks, err := inner.LacksSubmodules(h); lacks || err != nil {
+				return lacks, err
+			}
+		}
+	}
 	return false, err
+}
+
+// isListed reports whether "git submodule status" has a path. A line has a sign, a commit, the path and perhaps a description.
+func isListed(status, path string) bool {
+	return slices.ContainsFunc(strings.Split(status, "\n"), func(line string) bool {
+		_, rest, _ := strings.Cut(strings.TrimLeft(line, " "), " ")
+		return rest != "" && (rest == path || strings.HasPrefix(rest, path+" ("))
+	})
 }
