@@ -113,7 +113,7 @@ func (apt) Configure(h *system.Host, s *Spec) (*Plan, error) {
 	if s.Consolidate && found != nil {
 		repeats = sources.takeOut(wanted, found)
 	}
-	if found != nil && found.means(whole) && commented && !crowded && !lacksKey && repeats == nil {
+	if found != nil && found.means(whole) && commented && !crowded && !lacksKey && repeats == nil && !sources.flawed[found.file] {
 		return nil, nil
 	}
 	if found != nil && found.means(whole) { // There is no reason to split it.

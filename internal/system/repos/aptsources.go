@@ -2,11 +2,9 @@ package repos
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"pinch/internal/system"
@@ -23,6 +21,8 @@ const (
 type aptSources struct {
 	entries []*aptEntry
 	texts   map[string]string
+	// flawed are the files that apt misreads. Their texts are mended, for the next edit to save.
+	flawed map[string]bool
 }
 
 // readSources also reads extra, a file that may lie elsewhere.
@@ -31,36 +31,21 @@ func readSources(h *system.Host, extra string) (*aptSources, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources := &aptSources{texts: map[string]string{}}
+	sources := &aptSources{texts: map[string]string{}, flawed: map[string]bool{}}
 	for _, path := range slices.Concat([]string{cmp.Or(extra, aptMainFile), aptMainFile}, paths) {
 		if _, done := sources.texts[path]; done {
 			continue
 		}
-		if sources.texts[path], _, err = files.ReadText(h, path); err != nil {
+		text, _, err := files.ReadText(h, path)
+		if err != nil {
 			return nil, err
 		}
+		mended, flaws := mend(path, text)
+		warnOnce(h, flaws)
+		sources.texts[path], sources.flawed[path] = mended, mended != text
 		sources.entries = append(sources.entries, parseEntries(path, sources.texts[path])...)
 	}
-	sources.warnOfRunOns(h)
 	return sources, nil
-}
-
-// runOns are the places that warnOfRunOns has named.
-type runOns struct{ sync.Map }
-
-// warnOfRunOns names each stanza that apt does not see, since only a line of spaces parts it from the next.
-func (s *aptSources) warnOfRunOns(h *system.Host) {
-	for i := 1; i < len(s.entries); i++ {
-		e, next := s.entries[i-1], s.entries[i]
-		text := s.texts[e.file]
-		if !isStanzas(e.file) || next.file != e.file || slices.ContainsFunc(textedit.Lines(text[e.end:next.start]), isEmpty) {
-			continue
-		}
-		place := fmt.Sprintf("%s:%d", e.file, strings.Count(text[:e.end], "\n")+1)
-		if _, named := system.Shared(h, func() *runOns { return &runOns{} }).LoadOrStore(place, true); !named {
-			h.Log.Warnf("%s: this line has spaces, so apt reads the stanzas around it as one: make it empty", place)
-		}
-	}
 }
 
 // find prefers an entry that already says the same, then one that is not commented out.
@@ -77,7 +62,7 @@ func (s *aptSources) find(wanted *aptEntry) *aptEntry {
 func (s *aptSources) replace(before *aptEntry, after ...*aptEntry) edit {
 	text, middle := s.texts[before.file], ""
 	head, old, tail := text[:before.start], text[before.start:before.end], text[before.end:]
-	if len(after) == 0 && isStanzas(before.file) && (head == "" || strings.HasSuffix(head, "\n\n")) {
+	if len(after) == 0 && isStanzas(before.file) {
 		tail = strings.TrimPrefix(tail, "\n")
 	}
 	for i, e := range after {

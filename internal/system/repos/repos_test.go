@@ -12,7 +12,7 @@ import (
 func TestStanzaEditKeepsTheRest(t *testing.T) {
 	const key = "Signed-By:\n -----BEGIN PGP PUBLIC KEY BLOCK-----\n .\n abc\n"
 	text := "# First\nTypes: deb\nURIs: file:/a\nSuites: one\n\n\ntypes: deb\n# Inside\nURIs:  file:/b\nSuites: one two\nComponents: main\n" + key + "X-Own: kept"
-	sources := &aptSources{parseEntries("x.sources", text), map[string]string{"x.sources": text}}
+	sources := &aptSources{entries: parseEntries("x.sources", text), texts: map[string]string{"x.sources": text}}
 	found := sources.find(parseLine("deb file:/b/ two main"))
 	want := strings.Replace(text, "one two", "one", 1) + "\n"
 	if got := sources.replace(found, found.less(parseLine("deb file:/b/ two main"))...).text; got != want {
@@ -107,13 +107,15 @@ func TestALineOfSpacesPartsOnlyWholeStanzas(t *testing.T) {
 	}
 }
 
-func TestARemovalLeavesAnEmptyLineBetweenItsNeighbours(t *testing.T) {
-	stanza := func(name string) string { return "Types: deb\nURIs: file:/" + name + "\nSuites: one\n" }
-	for gap, want := range map[string]string{"\n": "\n", " \n": " \n\n"} {
-		text := stanza("a") + gap + stanza("b") + "\n" + stanza("c")
-		sources := &aptSources{parseEntries("x.sources", text), map[string]string{"x.sources": text}}
-		if got := sources.replace(sources.entries[1]).text; got != stanza("a")+want+stanza("c") {
-			t.Errorf("%q became %q", text, got)
+func TestMendingPartsStanzasAndDropsTheMark(t *testing.T) {
+	const stanza = "Types: deb\nURIs: file:/a\nSuites: one\n"
+	for text, want := range map[string]string{
+		stanza + " \n" + stanza + "\t\r\n# Why\n" + stanza: stanza + " \n\n" + stanza + "\t\r\n\r\n# Why\n" + stanza,
+		stanza + " \n\n" + stanza + " \n":                  stanza + " \n\n" + stanza + " \n",
+		"\ufeff" + stanza:                                  stanza,
+	} {
+		if got, flaws := mend("x.sources", text); got != want || (len(flaws) > 0) != (got != text) {
+			t.Errorf("%q became %q, with the flaws %q", text, got, flaws)
 		}
 	}
 }

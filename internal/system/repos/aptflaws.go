@@ -1,0 +1,49 @@
+package repos
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"pinch/internal/system"
+	"pinch/internal/textedit"
+)
+
+// mend returns a file of sources as its author meant it, and says what keeps apt from reading it so.
+func mend(path, text string) (mended string, flaws []string) {
+	mark, text := textedit.CutMark(text)
+	if mark != "" {
+		flaws = append(flaws, path+" starts with a byte order mark, which apt cannot read: remove it")
+	}
+	if !isStanzas(path) {
+		return text, flaws
+	}
+	entries, done := parseEntries(path, text), 0
+	for i := 1; i < len(entries); i++ {
+		end := entries[i-1].end
+		gap := textedit.Lines(text[end:entries[i].start])
+		if slices.ContainsFunc(gap, isEmpty) {
+			continue
+		}
+		line := strings.Count(text[:end], "\n") + 1
+		flaws = append(flaws, fmt.Sprintf("%s:%d: this line has spaces, so apt reads the stanzas around it as one: make it empty", path, line))
+		empty := "\n"
+		if strings.HasSuffix(gap[0], "\r\n") {
+			empty = "\r\n"
+		}
+		mended, done = mended+text[done:end]+gap[0]+empty, end+len(gap[0])
+	}
+	return mended + text[done:], flaws
+}
+
+type warnings struct{ sync.Map }
+
+// warnOnce is for what every state of a run would find again.
+func warnOnce(h *system.Host, flaws []string) {
+	for _, flaw := range flaws {
+		if _, given := system.Shared(h, func() *warnings { return &warnings{} }).LoadOrStore(flaw, true); !given {
+			h.Log.Warnf("%s", flaw)
+		}
+	}
+}
