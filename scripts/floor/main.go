@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log"
@@ -73,7 +74,8 @@ func run(command string) {
 	var stdout, stderr [2]int
 	check(unix.Pipe2(stdout[:], unix.O_CLOEXEC))
 	check(unix.Pipe2(stderr[:], unix.O_CLOEXEC))
-	pid, err := syscall.ForkExec("/bin/bash", []string{"bash", "-c", command}, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, uintptr(stdout[1]), uintptr(stderr[1])}})
+	shell := cmp.Or(os.Getenv("SHELL"), "/bin/sh") // As for the shell grain.
+	pid, err := syscall.ForkExec(shell, []string{shell, "-c", command}, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, uintptr(stdout[1]), uintptr(stderr[1])}})
 	check(err)
 	for _, pipe := range [][2]int{stdout, stderr} {
 		check(unix.Close(pipe[1]))
