@@ -9,7 +9,7 @@ import (
 
 // aggregation follows a run, so that no state need look through all the later ones.
 type aggregation struct {
-	position map[*chunk]int
+	counted bool
 	// started counts the entries of the report that ready takes into account.
 	started int
 	ready   []*chunk
@@ -50,10 +50,10 @@ func (r *runner) withAbsorbed(first *chunk) *chunk {
 // candidates returns the states that may be merged and whose needs have all started, in the order of the run.
 func (r *runner) candidates() []*chunk {
 	a := &r.aggregation
-	if a.position == nil {
-		a.position = map[*chunk]int{}
-		for i, n := range r.steps {
-			if a.position[n.chunk], n.waiting = i, len(n.needs); n.waiting == 0 && r.aggregates(n.chunk) {
+	if !a.counted {
+		a.counted = true
+		for _, n := range r.steps {
+			if n.waiting = len(n.needs); n.waiting == 0 && r.aggregates(n.chunk) {
 				a.ready = append(a.ready, n.chunk)
 			}
 		}
@@ -66,7 +66,7 @@ func (r *runner) candidates() []*chunk {
 		}
 	}
 	a.ready = slices.DeleteFunc(a.ready, func(c *chunk) bool { return c.absorbed || c.node.outcome != nil })
-	slices.SortFunc(a.ready, func(x, y *chunk) int { return a.position[x] - a.position[y] })
+	slices.SortFunc(a.ready, byTurn)
 	return a.ready
 }
 

@@ -18,6 +18,7 @@ type node struct {
 
 	waiting int        // needs that sort has yet to place, and later that have yet to start
 	rank    [2]float64 // decides between steps that are both ready
+	turn    int        // its place among the steps
 	outcome *outcome   // nil until the step starts
 	trial   *trial     // set if its result was found ahead of its turn
 }
@@ -28,6 +29,8 @@ type edge struct {
 }
 
 func (n *node) isProbe() bool { return n == n.chunk.probe }
+
+func byTurn(a, b *chunk) int { return a.node.turn - b.node.turn }
 
 // link turns requisites into edges.
 func (p *Plan) link(disabled []string) {

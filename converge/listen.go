@@ -2,12 +2,13 @@ package converge
 
 import (
 	"slices"
-	"sync"
 	"time"
 
 	"pinch/internal/state"
 	"pinch/internal/value"
 )
+
+func inRunOrder(chunks []*chunk) []*chunk { return slices.SortedFunc(slices.Values(chunks), byTurn) }
 
 // runListeners runs, once and at the very end, the reaction of each state that
 // listens to one that changed.
@@ -24,16 +25,6 @@ func (r *runner) runListeners() {
 			broken = append(broken, ref)
 		}
 		return found
-	}
-	turns := sync.OnceValue(func() map[*chunk]int {
-		turns := make(map[*chunk]int, len(r.steps))
-		for i, n := range r.steps {
-			turns[n.chunk] = i
-		}
-		return turns
-	})
-	inRunOrder := func(chunks []*chunk) []*chunk {
-		return slices.SortedFunc(slices.Values(chunks), func(a, b *chunk) int { return turns()[a] - turns()[b] })
 	}
 	notify := func(listener, speaker *chunk) {
 		if o := speaker.node.outcome; o != nil && o.Changed() && !notified[listener] {

@@ -35,7 +35,7 @@ func (p *Plan) sort() {
 	p.steps = make([]*node, 0, len(nodes))
 	for ready.Len() > 0 {
 		next := heap.Pop(ready).(*node)
-		p.steps = append(p.steps, next)
+		next.turn, p.steps = len(p.steps), append(p.steps, next)
 		for _, e := range next.neededBy {
 			if e.other.waiting--; e.other.waiting == 0 {
 				release(e.other)

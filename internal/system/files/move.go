@@ -55,23 +55,21 @@ func CopyOver(w system.Writer, from, to string, attrs func(*Info) Attrs) error {
 	return copyWhole(w, from, to, attrs, swapOver)
 }
 
-// CheckApart refuses to put a folder inside itself, to replace one with what lies in it or round it, and to replace a file with a link to it.
+// CheckApart refuses to put a folder inside itself, to replace one with what
+// lies in it or round it, and to replace a file with a link to it.
 func CheckApart(h *system.Host, from, to string) error {
+	source, _ := Lstat(h, from)
 	target, err := Lstat(h, to)
-	if source, _ := Lstat(h, from); target == nil && source.Is(Folder) && Within(LeadsTo(h, from), LeadsTo(h, to)) {
-		return system.InTheWay("cannot put %s inside itself, as %s", from, to)
-	}
-	if !target.Is(Folder) && (!target.Is(Regular) || !IsLink(h, from)) {
-		return err
-	}
 	realFrom, realTo := LeadsTo(h, from), LeadsTo(h, to)
-	if realFrom == realTo && IsLink(h, from) {
+	switch {
+	case source.Is(Folder) && target == nil && Within(realFrom, realTo):
+		return system.InTheWay("cannot put %s inside itself, as %s", from, to)
+	case source.Is(Link) && (target.Is(Folder) || target.Is(Regular)) && realFrom == realTo:
 		return system.InTheWay("cannot replace %s with %s, which is a link to it", to, from)
-	}
-	if target.Is(Folder) && (Within(realTo, realFrom) || Within(realFrom, realTo)) {
+	case target.Is(Folder) && (Within(realTo, realFrom) || Within(realFrom, realTo)):
 		return system.InTheWay("cannot replace %s with %s, as one holds the other", to, from)
 	}
-	return nil
+	return err
 }
 
 type renamer func(w system.Writer, from, to string) error
