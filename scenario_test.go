@@ -34,6 +34,8 @@ func TestHosts(t *testing.T) {
 
 // build puts pinch and the scenario tool where any user can run them.
 func build(t *testing.T, race bool) scenario.Cast {
+	// go test reuses a result until its own binary changes, so the linker must keep the program in it.
+	t.Logf("building the program whose main is at %p", main)
 	project, err := os.Getwd()
 	must(t, err)
 	dir, err := os.MkdirTemp("", "pinch") //nolint:usetesting // Only its owner can enter a t.TempDir.
