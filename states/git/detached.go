@@ -106,7 +106,7 @@ func (a *detachedArgs) keep(c *state.Context, repo git.Repo) (state.Result, erro
 	if !a.Submodules {
 		return current, nil
 	}
-	if lacks, err := repo.LacksSubmodules(c.Host); err != nil || !lacks {
+	if lacks, err := repo.LacksSubmodules(c.Host, true); err != nil || !lacks {
 		return current, err
 	}
 	return perform(c, repo, state.Done("Submodules would be updated").With(submodulesFilled(value.NewDict())), func(j *job) {
