@@ -12,10 +12,22 @@ import (
 
 // mend returns a file of sources as its author meant it, and says what keeps apt from reading it so.
 func mend(path, text string) (mended string, flaws []string) {
-	mark, text := textedit.CutMark(text)
-	if mark != "" {
-		flaws = append(flaws, path+" starts with a byte order mark, which apt cannot read: remove it")
+	lines := textedit.Lines(text)
+	for i, line := range lines {
+		mark, line := textedit.CutMark(line)
+		if lines[i] = line; mark != "" {
+			place := path
+			if i > 0 { // Files that were joined.
+				place = fmt.Sprintf("%s:%d: this line", path, i+1)
+			}
+			flaws = append(flaws, place+" starts with a byte order mark, which apt cannot read: remove it")
+		}
+		if isSpaces(line) && strings.Trim(line, " \t\r\n\f\v") != "" {
+			flaws = append(flaws, fmt.Sprintf("%s:%d: this line has a no-break space or the like, which apt reads as text: remove it", path, i+1))
+			lines[i] = " " + line[len(strings.TrimRight(line, "\r\n")):]
+		}
 	}
+	text = strings.Join(lines, "")
 	if !isStanzas(path) {
 		return text, flaws
 	}

@@ -112,6 +112,8 @@ func TestMendingPartsStanzasAndDropsTheMark(t *testing.T) {
 	for text, want := range map[string]string{
 		stanza + " \n" + stanza + "\t\r\n# Why\n" + stanza: stanza + " \n\n" + stanza + "\t\r\n\r\n# Why\n" + stanza,
 		stanza + " \n\n" + stanza + " \n":                  stanza + " \n\n" + stanza + " \n",
+		stanza + "\u00a0\n" + stanza + "\u3000\r\n":        stanza + " \n\n" + stanza + " \r\n",
+		stanza + "\n\ufeff" + stanza:                       stanza + "\n" + stanza,
 		"\ufeff" + stanza:                                  stanza,
 	} {
 		if got, flaws := mend("x.sources", text); got != want || (len(flaws) > 0) != (got != text) {
