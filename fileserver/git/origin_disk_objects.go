@@ -53,8 +53,8 @@ func withAlternates(folders []string, objects string, hops int) ([]string, error
 		if !filepath.IsAbs(path) {
 			path = objects + "/" + path // Join would take ".." out before the links are followed.
 		}
-		// A lender that is gone shows as an object that is missing, if any is.
-		if lender, err := filepath.EvalSymlinks(path); err == nil && !slices.Contains(folders, lender) {
+		// A lender that is gone, or is no folder, shows as an object that is missing, if any is.
+		if lender, err := filepath.EvalSymlinks(path + "/."); err == nil && !slices.Contains(folders, lender) {
 			if folders, err = withAlternates(append(folders, lender), lender, hops-1); err != nil {
 				return nil, err
 			}

@@ -70,8 +70,9 @@ func addLooseRefs(texts map[string]string, root fs.FS, top string, hops int) err
 	})
 }
 
+// unlessMissing passes over a path that leads to no file, as Git does.
 func unlessMissing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP) || errors.Is(err, syscall.EISDIR) {
 		return nil
 	}
 	return err
