@@ -117,6 +117,9 @@ func (o *Options) command(h *system.Host, line Line) (process.Command, error) {
 		MergeStderr: o.RedirectStderr != nil && *o.RedirectStderr, Background: o.Background,
 		Timeout: time.Duration(o.Timeout * float64(time.Second)),
 	}
+	if err := textedit.CheckEncoding(o.OutputEncoding); err != nil {
+		return c, call.BadArgument("output_encoding", "%v", err)
+	}
 	shell, err := o.shell(h)
 	switch {
 	case err != nil || line.Argv != nil:

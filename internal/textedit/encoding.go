@@ -2,6 +2,7 @@ package textedit
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -17,7 +18,7 @@ func codec(name string) (encoding.Encoding, error) {
 		return nil, nil
 	}
 	switch key := EncodingKey(name); key {
-	case "utf8", "ascii", "usascii":
+	case "utf8", "ascii":
 		return nil, nil
 	case "utf8sig":
 		return unicode.UTF8BOM, nil
@@ -33,14 +34,6 @@ func codec(name string) (encoding.Encoding, error) {
 		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), nil
 	case "utf32be":
 		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM), nil
-	case "latin1", "latin", "l1", "cp819":
-		return charmap.ISO8859_1, nil
-	case "latin2":
-		return charmap.ISO8859_2, nil
-	case "macroman":
-		return charmap.Macintosh, nil
-	case "latin9":
-		return charmap.ISO8859_15, nil
 	default:
 		asPython := strings.NewReplacer("ibmcodepage", "cp", "ibm", "cp", "windowscodepage", "cp", "windows", "cp")
 		for _, candidate := range charmap.All {
@@ -54,7 +47,33 @@ func codec(name string) (encoding.Encoding, error) {
 
 // EncodingKey drops what differs between the spellings of an encoding's name.
 func EncodingKey(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == ' ' }), "")
+	key := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == ' ' }), "")
+	switch key {
+	case "u8", "utf", "cp65001":
+		return "utf8"
+	case "usascii", "us", "646", "ansix3.41968":
+		return "ascii"
+	case "latin", "cp819":
+		return "iso88591"
+	case "macroman":
+		return "macintosh"
+	case "maccyrillic":
+		return "macintoshcyrillic"
+	}
+	if number, err := strconv.Atoi(strings.TrimPrefix(strings.TrimPrefix(key, "latin"), "l")); err == nil {
+		// The Latin alphabets are numbered otherwise than the parts of ISO 8859.
+		if parts := []int{1, 2, 3, 4, 9, 10, 13, 14, 15, 16}; key[0] == 'l' && number >= 1 && number <= len(parts) {
+			return "iso8859" + strconv.Itoa(parts[number-1])
+		}
+		return "cp" + key
+	}
+	return key
+}
+
+// CheckEncoding refuses a name that Decode would.
+func CheckEncoding(name string) error {
+	_, err := codec(name)
+	return err
 }
 
 // Decode returns bytes of an encoding as UTF-8.
@@ -68,7 +87,7 @@ func Decode(data, name string) (string, error) {
 
 // DecodeLoosely is Decode, but where ASCII is asked for, each other byte becomes the replacement character.
 func DecodeLoosely(data, name string) (string, error) {
-	if key := EncodingKey(name); key != "ascii" && key != "usascii" {
+	if EncodingKey(name) != "ascii" {
 		return Decode(data, name)
 	}
 	runes := make([]rune, len(data))
