@@ -139,7 +139,7 @@ func copyPath(c *state.Context, a *copyArgs) (result state.Result, err error) {
 func (a *copyArgs) copyOver(c *state.Context, info *files.Info, want owner.Owner, done state.Result) (state.Result, error) {
 	from, err := files.Resolve(c.Host, a.Source)
 	if err == nil {
-		err = files.CheckApart(c.Host, files.LeadsTo(c.Host, a.Source), a.Name)
+		err = files.CheckCopy(c.Host, files.LeadsTo(c.Host, a.Source), a.Name)
 	}
 	if err != nil {
 		return state.Result{}, err

@@ -15,20 +15,25 @@ import (
 // CopyTree copies a file, a symlink as it is written, or a folder with all
 // under it. Each copy keeps its time and its extended attributes, and gets the attrs for its original.
 func CopyTree(w system.Writer, from, to string, attrs func(*Info) Attrs) error {
+	return copyTreeBut(w, from, to, attrs)
+}
+
+// copyTreeBut leaves out some of the names right inside from. One of them may be to.
+func copyTreeBut(w system.Writer, from, to string, attrs func(*Info) Attrs, leftOut ...string) error {
 	info, err := Lstat(w.Host(), from)
 	if info == nil {
 		return errors.Join(err, failed("copy", from, unix.ENOENT))
 	}
-	if info.Is(Folder) {
+	if info.Is(Folder) && !slices.Contains(leftOut, filepath.Base(to)) {
 		realFrom, _ := Resolve(w.Host(), from)
 		if realTo, _ := Resolve(w.Host(), to); realFrom != "" && Within(realFrom, realTo) {
 			return fmt.Errorf("cannot copy %s into itself", from)
 		}
 	}
-	return copyEntry(w, Entry{Path: from, Info: info}, to, attrs)
+	return copyEntry(w, Entry{Path: from, Info: info}, to, attrs, leftOut...)
 }
 
-func copyEntry(w system.Writer, from Entry, to string, attrs func(*Info) Attrs) error {
+func copyEntry(w system.Writer, from Entry, to string, attrs func(*Info) Attrs, leftOut ...string) error {
 	h := w.Host()
 	switch from.Kind {
 	case Regular:
@@ -48,7 +53,7 @@ func copyEntry(w system.Writer, from Entry, to string, attrs func(*Info) Attrs) 
 		if err := MakeDirs(w, to, Attrs{}.WithMode(0o700)); err != nil {
 			return err
 		}
-		for _, e := range entries {
+		for _, e := range slices.DeleteFunc(entries, func(e Entry) bool { return slices.Contains(leftOut, e.Name) }) {
 			if err := copyEntry(w, e, filepath.Join(to, e.Name), attrs); err != nil {
 				return err
 			}

@@ -135,15 +135,30 @@ func foresee(f *system.Forecast, path string, follow bool) (disk string, known *
 }
 
 // LeadsTo is Resolve, but in a dry run it tells where the file would be, and not where it is today.
+// It also follows a planted link, so its answer is only to be compared. A loop leads to itself.
 func LeadsTo(h *system.Host, path string) string {
 	o := overlayOf(h.Forecast)
 	if o == nil {
-		resolved, _ := Resolve(h, path)
-		return resolved
+		if resolved, _ := Resolve(h, path); resolved != "" {
+			return resolved
+		}
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			return resolved
+		}
+		return entryOf(h, path)
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.find(path, true).path
+}
+
+// entryOf is LeadsTo, but for the last name.
+func entryOf(h *system.Host, path string) string {
+	path = filepath.Clean(path)
+	if filepath.Dir(path) == path {
+		return path
+	}
+	return filepath.Join(LeadsTo(h, filepath.Dir(path)), filepath.Base(path))
 }
 
 func foreseeEntries(h *system.Host, folder string, entries []Entry) []Entry {

@@ -3,6 +3,7 @@ package files
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"golang.org/x/sys/unix"
 
@@ -49,10 +50,27 @@ func FinishMoveOver(w system.Writer, to string) error {
 
 // CopyOver is CopyTree, but wholly or not at all, and in place of whatever is at to.
 func CopyOver(w system.Writer, from, to string, attrs func(*Info) Attrs) error {
-	if err := CheckApart(w.Host(), from, to); err != nil {
+	if err := CheckCopy(w.Host(), from, to); err != nil {
 		return err
 	}
+	if isChild(w.Host(), from, to) {
+		return copyWhole(w, from, to, attrs, swapOver, filepath.Base(to), filepath.Base(stagedCopy(to)), filepath.Base(Supplanted(to)))
+	}
 	return copyWhole(w, from, to, attrs, swapOver)
+}
+
+// CheckCopy is CheckApart, but a folder's copy may be a folder right inside it.
+func CheckCopy(h *system.Host, from, to string) error {
+	target, err := Lstat(h, to)
+	if IsDir(h, from) && (target == nil || target.Is(Folder)) && isChild(h, from, to) {
+		return err
+	}
+	return CheckApart(h, from, to)
+}
+
+func isChild(h *system.Host, folder, path string) bool {
+	parent, entry := LeadsTo(h, folder), LeadsTo(h, path)
+	return entry != parent && filepath.Dir(entry) == parent && entry == entryOf(h, path)
 }
 
 // CheckApart refuses to put a folder inside itself, to replace one with what
@@ -62,11 +80,11 @@ func CheckApart(h *system.Host, from, to string) error {
 	target, err := Lstat(h, to)
 	realFrom, realTo := LeadsTo(h, from), LeadsTo(h, to)
 	switch {
-	case source.Is(Folder) && target == nil && Within(realFrom, realTo):
+	case source.Is(Folder) && !target.Is(Folder) && Within(realFrom, entryOf(h, to)):
 		return system.InTheWay("cannot put %s inside itself, as %s", from, to)
 	case source.Is(Link) && (target.Is(Folder) || target.Is(Regular)) && realFrom == realTo:
 		return system.InTheWay("cannot replace %s with %s, which is a link to it", to, from)
-	case target.Is(Folder) && (Within(realTo, realFrom) || Within(realFrom, realTo)):
+	case target.Is(Folder) && (Within(realTo, realFrom) || Within(realTo, entryOf(h, from)) || Within(realFrom, realTo)):
 		return system.InTheWay("cannot replace %s with %s, as one holds the other", to, from)
 	}
 	return err
@@ -161,14 +179,16 @@ func oneEntry(from, to string) (same bool, err error) {
 	return same, err
 }
 
-func copyWhole(w system.Writer, from, to string, attrs func(*Info) Attrs, settle renamer) error {
-	staged := hiddenBeside(to, "-new")
+func stagedCopy(to string) string { return hiddenBeside(to, "-new") }
+
+func copyWhole(w system.Writer, from, to string, attrs func(*Info) Attrs, settle renamer, leftOut ...string) error {
+	staged := stagedCopy(to)
 	err := discard(staged)
 	if err == nil && labelsByName() && IsDir(w.Host(), from) && !IsLink(w.Host(), from) {
 		err = labelledFolder(w, staged, to)
 	}
 	if err == nil {
-		err = CopyTree(w, from, staged, attrs)
+		err = copyTreeBut(w, from, staged, attrs, leftOut...)
 	}
 	if err == nil {
 		err = unflushedOf(w.Host()).flush()
