@@ -26,7 +26,7 @@ type Options struct {
 	Template        string       `arg:"template=None" doc:"A template engine that renders the command or the script first."`
 	Rstrip          bool         `arg:"rstrip=True" doc:"Drop white space from the end of the output."`
 	Umask           *Umask       `arg:"umask=None" doc:"The umask, in octal."`
-	OutputEncoding  string       `arg:"output_encoding=None" doc:"The encoding of the output: a UTF, or one with a byte for each character."`
+	OutputEncoding  string       `arg:"output_encoding=None" doc:"The encoding of the output, such as utf-16 or cp1252. One that pinch lacks, such as shift_jis, is refused."`
 	OutputLoglevel  string       `arg:"output_loglevel=debug" doc:"With quiet, neither the command nor its output is logged."`
 	HideOutput      bool         `arg:"hide_output=False" doc:"Report empty output."`
 	Timeout         float64      `arg:"timeout=None" doc:"Seconds after which the command and all that it started are ended."`
