@@ -82,6 +82,9 @@ func Decode(data, name string) (string, error) {
 	if from == nil {
 		return data, err
 	}
+	if table, isTable := from.(*charmap.Charmap); isTable {
+		return alphabetOf(table).decode(data), nil
+	}
 	return from.NewDecoder().String(data)
 }
 
@@ -112,7 +115,7 @@ func Encode(text, name, onError string) (string, error) {
 	encode := func(r rune) (byte, bool) { return byte(r), r < 0x80 } //nolint:gosec // The byte counts only if it fits.
 	switch table, isTable := to.(*charmap.Charmap); {
 	case isTable:
-		encode = table.EncodeRune
+		encode = alphabetOf(table).encode
 	case to != nil:
 		return to.NewEncoder().String(text)
 	case EncodingKey(name) == "utf8":
@@ -145,36 +148,4 @@ func escaped(r rune) string {
 		return fmt.Sprintf(`\u%04x`, r)
 	}
 	return fmt.Sprintf(`\U%08x`, r)
-}
-
-// CheckText refuses to edit a file that is not text.
-func CheckText(path, text string) error {
-	switch {
-	case !IsBinary(text):
-		return nil
-	case strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff"):
-		return fmt.Errorf("cannot edit %s: it is saved as UTF-16 or UTF-32, not as UTF-8", path)
-	}
-	return fmt.Errorf("cannot edit %s: it is a binary file", path)
-}
-
-// InEncoding edits a file's data as text of an encoding, or as it is if name is
-// "". It returns the text before and after, and the new data.
-func InEncoding(path, data, name string, edit func(string) (string, error)) (before, after, edited string, err error) {
-	if strings.HasPrefix(data, "\xfe\xff") && EncodingKey(name) == "utf16" {
-		name = "utf-16-be" // The byte order stays, and its mark is kept like that of UTF-8.
-	}
-	if before, err = Decode(data, name); err != nil {
-		return "", "", "", err
-	}
-	if again, _ := Encode(before, name, "strict"); again != data && data != "" {
-		return "", "", "", fmt.Errorf("cannot edit %s: it is not saved as %s", path, name)
-	}
-	if err = CheckText(path, before); err != nil {
-		return "", "", "", err
-	}
-	if after, err = edit(before); err == nil {
-		edited, err = Encode(after, name, "strict")
-	}
-	return before, after, edited, err
 }

@@ -24,7 +24,7 @@ func decode(data, encoding, onError string) (value.String, error) {
 		return "", err
 	}
 	var b strings.Builder
-	for onlyASCII := strings.HasSuffix(strings.ToLower(encoding), "ascii"); text != ""; {
+	for onlyASCII := textedit.EncodingKey(encoding) == "ascii"; text != ""; {
 		r, size := utf8.DecodeRuneInString(text)
 		if onlyASCII && r > unicode.MaxASCII {
 			r, size = utf8.RuneError, 1

@@ -102,8 +102,8 @@ func (a *serializeArgs) merge(c *state.Context, data value.Value) (existing, mer
 		return nil, nil, nil
 	}
 	text, _, err := files.ReadForEdit(c.Host, a.Name)
-	if err == nil {
-		text, err = textedit.Decode(text, a.Encoding)
+	if err == nil && a.Encoding != "" {
+		text, _, err = textedit.DecodeFile(a.Name, text, a.Encoding)
 	}
 	if err != nil || strings.TrimSpace(text) == "" {
 		return nil, nil, err

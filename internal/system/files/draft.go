@@ -23,10 +23,8 @@ func NewDraft(h *system.Host, path string) (*Draft, error) { return NewDraftIn(h
 // NewDraftIn is NewDraft for a file in an encoding. With none, bytes stay as they are.
 func NewDraftIn(h *system.Host, path, encoding string) (*Draft, error) {
 	text, info, err := ReadForEdit(h, path)
-	if err == nil && encoding != "" {
-		text, err = textedit.Decode(text, encoding)
-	} else if err == nil {
-		err = textedit.CheckText(path, text)
+	if err == nil {
+		text, encoding, err = textedit.DecodeFile(path, text, encoding)
 	}
 	return &Draft{Document: textedit.NewDocument(text), Path: path, Info: info, before: text, encoding: encoding}, err
 }

@@ -1,0 +1,49 @@
+package textedit
+
+import (
+	"fmt"
+	"strings"
+)
+
+// CheckText refuses to edit a file that is not text.
+func CheckText(path, text string) error {
+	switch {
+	case !IsBinary(text):
+		return nil
+	case strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff"):
+		return fmt.Errorf("cannot edit %s: it is saved as UTF-16 or UTF-32, not as UTF-8", path)
+	}
+	return fmt.Errorf("cannot edit %s: it is a binary file", path)
+}
+
+// DecodeFile returns a file's data as text of an encoding, or as it is if name is "", and the
+// encoding in which to save it. It refuses data that saving would change, as that of another encoding.
+func DecodeFile(path, data, name string) (text, savedAs string, err error) {
+	savedAs, unchanged := name, data
+	// The byte order stays, and its mark is kept like that of UTF-8.
+	switch key := EncodingKey(name); {
+	case key == "utf16" && strings.HasPrefix(data, "\xfe\xff"), key == "utf32" && strings.HasPrefix(data, "\x00\x00\xfe\xff"):
+		savedAs = key + "be"
+	case key == "utf8sig":
+		unchanged = "\ufeff" + strings.TrimPrefix(data, "\ufeff") // Reading needs no mark.
+	}
+	if text, err = Decode(data, savedAs); err != nil {
+		return "", "", err
+	}
+	if again, _ := Encode(text, savedAs, "strict"); again != unchanged && data != "" {
+		return "", "", fmt.Errorf("cannot edit %s: it is not saved as %s", path, name)
+	}
+	return text, savedAs, CheckText(path, text)
+}
+
+// InEncoding edits the text that DecodeFile gives. It returns the text before and after, and the new data.
+func InEncoding(path, data, name string, edit func(string) (string, error)) (before, after, edited string, err error) {
+	if before, name, err = DecodeFile(path, data, name); err != nil {
+		return "", "", "", err
+	}
+	if after, err = edit(before); err != nil || after == before {
+		return before, after, data, err
+	}
+	edited, err = Encode(after, name, "strict")
+	return before, after, edited, err
+}
