@@ -1,19 +1,27 @@
 package textedit
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
 
 // CheckText refuses to edit a file that is not text.
 func CheckText(path, text string) error {
-	switch {
-	case !IsBinary(text):
+	if !IsBinary(text) {
 		return nil
-	case strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff"):
-		return fmt.Errorf("cannot edit %s: it is saved as UTF-16 or UTF-32, not as UTF-8", path)
 	}
-	return fmt.Errorf("cannot edit %s: it is a binary file", path)
+	return cmp.Or(CheckNarrow(path, text), fmt.Errorf("cannot edit %s: it is a binary file", path))
+}
+
+// CheckNarrow refuses to add UTF-8 to a file that is marked as a wider encoding.
+func CheckNarrow(path, data string) error {
+	for _, mark := range []string{"\xff\xfe", "\xfe\xff", "\x00\x00\xfe\xff"} {
+		if strings.HasPrefix(data, mark) {
+			return fmt.Errorf("cannot edit %s: it is saved as UTF-16 or UTF-32, not as UTF-8", path)
+		}
+	}
+	return nil
 }
 
 // DecodeFile returns a file's data as text of an encoding, or as it is if name is "", and the

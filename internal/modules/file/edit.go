@@ -21,7 +21,7 @@ func editFunctions() []*minion.Function {
 		call.Declare("file.comment_line", "Comments or uncomments the lines that match.", commentLine),
 		lineWriter("file.append", "Adds lines at the end of a file.", "Wrote", textedit.Append),
 		lineWriter("file.prepend", "Adds lines at the start of a file.", "Prepended", textedit.Prepend),
-		lineWriter("file.write", "Makes a file hold these lines.", "Wrote", func(_ string, lines []string) string { return textedit.JoinLines(lines) }),
+		lineWriter("file.write", "Makes a file hold these lines.", "Wrote", nil),
 		call.Declare("file.sed", "Runs a substitution of `sed` on a file. file.replace has superseded it.", sed),
 		call.Declare("file.psed", "Is `file.sed` with Python's regular expressions. file.replace has superseded it.", psed),
 		call.Declare("file.sed_contains", "Says whether `sed` finds an expression in a file. file.search has superseded it.", sedContains),

@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,11 +11,13 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/process"
+	"pinch/internal/textedit"
 	"pinch/internal/value"
 	"pinch/internal/words"
 )
 
-func lineWriter(name, doc, verb string, edit func(string, []string) string) *minion.Function {
+// lineWriter declares a function that adds lines to a file, or with a nil add makes them all of it.
+func lineWriter(name, doc, verb string, add func(string, []string) string) *minion.Function {
 	return call.Declare(name, doc, func(c *minion.Context, a *struct {
 		pathArgs
 		Lines []value.Value `arg:"*lines" doc:"The lines."`
@@ -26,10 +29,14 @@ func lineWriter(name, doc, verb string, edit func(string, []string) string) *min
 			lines = value.Strings(a.Named)
 		}
 		before, _, err := files.ReadForEdit(c.Host, a.path(c))
+		after := textedit.JoinLines(lines)
+		if add != nil {
+			after, err = add(before, lines), cmp.Or(err, textedit.CheckNarrow(a.path(c), before))
+		}
 		if err != nil {
 			return nil, err
 		}
-		return save(c, a.path(c), edit(before, lines), "", true, value.String(fmt.Sprintf(`%s %d lines to "%s"`, verb, len(lines), a.path(c))))
+		return save(c, a.path(c), after, "", true, value.String(fmt.Sprintf(`%s %d lines to "%s"`, verb, len(lines), a.path(c))))
 	})
 }
 

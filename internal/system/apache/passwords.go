@@ -8,6 +8,7 @@ import (
 	"pinch/internal/system/files"
 	"pinch/internal/system/process"
 	"pinch/internal/system/program"
+	"pinch/internal/textedit"
 )
 
 var errLineBreak = errors.New("a name or password for htpasswd cannot hold a line break")
@@ -51,6 +52,9 @@ func (p Passwords) Set(w system.Writer, user, password string) (process.Result, 
 	}
 	letters := "i" + strings.NewReplacer("-", "", "c", "", "b", "").Replace(p.Options) // With c it would empty the file.
 	text, err := files.ReadFile(w.Host(), p.Path)
+	if err := textedit.CheckNarrow(p.Path, string(text)); err != nil {
+		return process.Result{}, err
+	}
 	if files.IsAbsent(err) {
 		letters += "c"
 	} else if len(text) > 0 && text[len(text)-1] != '\n' { // htpasswd would join the new line to the last.

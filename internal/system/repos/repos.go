@@ -10,6 +10,7 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/packages"
+	"pinch/internal/textedit"
 	"pinch/internal/value"
 )
 
@@ -84,6 +85,30 @@ type Store interface {
 
 // Open returns the store of the host's family.
 func Open(h *system.Host) (Store, error) {
+	store, err := storeOf(h)
+	if err != nil {
+		return nil, err
+	}
+	return narrowOnly{store}, nil
+}
+
+// narrowOnly adds no repository to a file that is saved as UTF-16, which would mix two encodings.
+type narrowOnly struct{ Store }
+
+func (n narrowOnly) Configure(h *system.Host, s *Spec) (*Plan, error) {
+	plan, err := n.Store.Configure(h, s)
+	if plan == nil || err != nil {
+		return nil, err
+	}
+	for _, e := range plan.edits {
+		if err := textedit.CheckNarrow(e.path, e.text); err != nil {
+			return nil, err
+		}
+	}
+	return plan, nil
+}
+
+func storeOf(h *system.Host) (Store, error) {
 	family := value.Str(h.Grain("os_family"))
 	if h.Root != "" && h.Root != "/" && family != "Suse" {
 		h.Log.Warnf("Only zypper's repositories heed the argument root, so this concerns the host and not %s", h.Root)
