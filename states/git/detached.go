@@ -75,6 +75,9 @@ func detached(c *state.Context, a *detachedArgs) (state.Result, error) {
 func (a *detachedArgs) update(c *state.Context, repo git.Repo, wanted string) (state.Result, error) {
 	local, err := inspect(c.Host, repo, a.Remote)
 	reset := a.HardReset && local.dirty
+	if reset && err == nil && local.head == wanted {
+		reset, err = repo.Resettable(c.Host)
+	}
 	if err != nil {
 		return state.Result{}, err
 	}
@@ -124,7 +127,7 @@ func (a *detachedArgs) checkout(j *job, before, wanted string) {
 
 func (a *detachedArgs) updateSubmodules(j *job) {
 	if a.Submodules {
-		j.run("submodule", "update", "--init", "--recursive")
+		j.updateSubmodules()
 		j.did("Submodules were updated")
 	}
 }

@@ -97,6 +97,12 @@ func (j *job) run(args ...string) {
 	}
 }
 
+func (j *job) updateSubmodules() {
+	if j.err == nil {
+		j.err = j.repo.UpdateSubmodules(j.w)
+	}
+}
+
 func (j *job) did(format string, args ...any) {
 	if j.err == nil {
 		j.actions = append(j.actions, fmt.Sprintf(format, args...))

@@ -153,7 +153,7 @@ func (g goal) track(j *job) {
 
 func (g goal) updateSubmodules(j *job) {
 	if g.Submodules {
-		j.run("submodule", "update", "--init", "--recursive")
+		j.updateSubmodules()
 	}
 }
 

@@ -136,8 +136,18 @@ func (r Repo) Upstream(h *system.Host, branch string) (string, error) {
 }
 
 // Dirty reports whether a tracked file has changes.
-func (r Repo) Dirty(h *system.Host) (bool, error) {
-	status, err := r.Ask(h, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked")
+func (r Repo) Dirty(h *system.Host) (bool, error) { return r.differs(h, "untracked") }
+
+// Resettable is Dirty, but leaves out the submodules unless "git reset --hard" would enter them.
+func (r Repo) Resettable(h *system.Host) (bool, error) {
+	if recurses, _ := r.Ask(h, "config", "--bool", "submodule.recurse"); recurses == "true" {
+		return r.Dirty(h)
+	}
+	return r.differs(h, "all")
+}
+
+func (r Repo) differs(h *system.Host, ignoredInSubmodules string) (bool, error) {
+	status, err := r.Ask(h, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules="+ignoredInSubmodules)
 	return status != "", err
 }
 

@@ -11,46 +11,87 @@ import (
 
 type submodule struct {
 	path string
-	// keepsCommits says that an update merges or rebases, and so may leave it ahead.
-	keepsCommits bool
+	// update is its way to update: "", "checkout", "merge", "rebase", or "!" and a command.
+	update string
+}
+
+// laggard is a submodule that is not as its parent records it.
+type laggard struct {
+	parent Repo
+	path   string
+	// hollow says that it was cloned, but never checked out.
+	hollow bool
 }
 
 // LacksSubmodules reports whether one at any depth is not checked out, but for those that Git would skip.
 // With orCommits, so does one that an update would move to another commit.
 func (r Repo) LacksSubmodules(h *system.Host, orCommits bool) (bool, error) {
+	found, err := r.laggards(h, orCommits)
+	return len(found) > 0, err
+}
+
+// UpdateSubmodules also fills those that Git left hollow when another's clone failed, and has since taken for done.
+func (r Repo) UpdateSubmodules(w system.Writer) error {
+	update := []string{"submodule", "update", "--init", "--recursive"}
+	if _, err := r.Run(w, update...); err != nil {
+		return err
+	}
+	found, err := r.laggards(w.Host(), false)
+	for _, l := range found {
+		if l.hollow && err == nil {
+			_, err = l.parent.Run(w, slices.Concat(update, []string{"--force", "--", ":(literal)" + l.path})...)
+		}
+	}
+	return err
+}
+
+func (r Repo) laggards(h *system.Host, orCommits bool) (found []laggard, err error) {
 	modules, err := r.activeSubmodules(h)
 	if len(modules) == 0 {
-		return false, err
+		return nil, err
 	}
 	status, err := r.Ask(h, "submodule", "status")
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	for _, m := range modules {
 		// Git lists only true submodules, so no path from .gitmodules leads out of the repository or back to it.
-		commit := listedCommit(status, m.path)
-		if commit == "" {
-			continue
-		}
-		inner := r
+		commit, inner := listedCommit(status, m.path), r
 		inner.Dir = filepath.Join(r.Dir, m.path)
-		if commit[0] == '-' {
-			return true, nil
-		}
-		if commit[0] == '+' && orCommits {
-			recorded, err := r.Ask(h, "rev-parse", "--verify", ":0:"+m.path)
-			if err != nil || !m.keepsCommits || !inner.Precedes(h, recorded, "HEAD") {
-				return err == nil, err
+		switch {
+		case commit == "":
+		case commit[0] != '-' && inner.isHollow(h):
+			found = append(found, laggard{r, m.path, true})
+		case commit[0] == '-', commit[0] == '+' && orCommits && m.wouldMove(h, r, inner):
+			found = append(found, laggard{r, m.path, false})
+		// Git updates another user's submodule, but answers a question in it only if safe.directory allows.
+		case sameOwner(h, r.Dir, inner.Dir) || inner.Commit(h, "HEAD") != "":
+			deeper, err := inner.laggards(h, orCommits)
+			if err != nil {
+				return nil, err
 			}
-		}
-		if !sameOwner(h, r.Dir, inner.Dir) { // Git updates such a submodule, but answers no question in it.
-			continue
-		}
-		if lacks, err := inner.LacksSubmodules(h, orCommits); lacks || err != nil {
-			return lacks, err
+			found = append(found, deeper...)
 		}
 	}
-	return false, nil
+	return found, nil
+}
+
+// wouldMove is for a submodule at another commit than the recorded one.
+func (m submodule) wouldMove(h *system.Host, parent, inner Repo) bool {
+	if m.update == "merge" || m.update == "rebase" { // These may leave it ahead.
+		recorded, err := parent.Ask(h, "rev-parse", "--verify", ":0:"+m.path)
+		return err != nil || !inner.Precedes(h, recorded, "HEAD")
+	}
+	return !strings.HasPrefix(m.update, "!") // Nobody can tell where a command would leave it.
+}
+
+// isHollow reports whether there is no file that a checkout could lose, and no index, which the first checkout writes.
+func (r Repo) isHollow(h *system.Host) bool {
+	if entries, _ := files.ReadDir(h, r.Dir); len(entries) != 1 {
+		return false
+	}
+	folder, err := r.Ask(h, "rev-parse", "--absolute-git-dir")
+	return err == nil && !files.Exists(h, filepath.Join(folder, "index"))
 }
 
 func sameOwner(h *system.Host, one, other string) bool {
@@ -82,7 +123,7 @@ func (r Repo) activeSubmodules(h *system.Host) ([]submodule, error) {
 	for _, key := range keys {
 		module, isPath := strings.CutSuffix(key, ".path")
 		if update := setting(module + ".update"); isPath && update != "none" && isActive(module, setting(key)) {
-			modules = append(modules, submodule{setting(key), update != "" && update != "checkout"})
+			modules = append(modules, submodule{setting(key), update})
 		}
 	}
 	return modules, nil
