@@ -67,10 +67,15 @@ func expectAttrs(f *system.Forecast, path string, follow bool, attrs Attrs) {
 
 // ExpectCopy is the dry run's twin of HardLink and CopyTree.
 func ExpectCopy(f *system.Forecast, from, to string) {
-	var copied *node
-	expect(f, from, false, func(n *node) { copied = n.clone() })
+	var original, copied *node
+	expect(f, from, false, func(n *node) { original, copied = n, n.clone() })
 	ExpectDirs(f, filepath.Dir(to), Attrs{})
-	expect(f, to, false, func(n *node) { *n = *copied })
+	expect(f, to, false, func(n *node) {
+		if name := filepath.Base(to); original.children[name] == n { // A copy inside its original does not hold its predecessor.
+			copied.children[name] = &node{fact: &fact{}}
+		}
+		*n = *copied
+	})
 }
 
 // ExpectRename is the dry run's twin of Rename.
