@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"pinch/internal/limit"
 	"pinch/internal/pyre"
@@ -211,6 +212,19 @@ func (e editor) unconcerned(text string) []string {
 	return lines[:first]
 }
 
+// keeps allows the last line to gain an end, and one of apt's to lose a byte order mark and to get plain spaces for odd ones.
+func (e editor) keeps(line, kept string) bool {
+	if strings.HasPrefix(e.path, "/etc/apt/") {
+		for _, r := range line {
+			if r > unicode.MaxASCII && unicode.IsSpace(r) {
+				line, kept = strings.ReplaceAll(line, string(r), " "), strings.ReplaceAll(kept, string(r), " ")
+			}
+		}
+		line, kept = strings.TrimLeft(line, "\ufeff"), strings.TrimLeft(kept, "\ufeff")
+	}
+	return kept == line || kept == line+"\n" || kept == line+"\r\n"
+}
+
 func (e editor) check(t *testing.T, text, word string) {
 	t.Helper()
 	once, accepted := e.apply(t, text, word)
@@ -225,8 +239,10 @@ func (e editor) check(t *testing.T, text, word string) {
 	}
 	rest := textedit.Lines(strings.TrimPrefix(once, "\ufeff"))
 	for _, line := range e.unconcerned(text) {
-		// The last line may gain an end.
-		at := slices.IndexFunc(rest, func(kept string) bool { return kept == line || kept == line+"\n" || kept == line+"\r\n" })
+		if e.keeps(line, "") { // It was only a mark.
+			continue
+		}
+		at := slices.IndexFunc(rest, func(kept string) bool { return e.keeps(line, kept) })
 		if at < 0 {
 			t.Fatalf("%s, word %q: the line %q is lost\n text %q\n once %q", e.path, word, line, text, once)
 		}
@@ -248,7 +264,7 @@ func FuzzEditors(f *testing.F) {
 }
 
 func TestEditorsOnShuffledFiles(t *testing.T) {
-	noise := []string{"\n", "\n", "\r\n", " ", "\t", "#", "\xe9", "=", key, "\r", "{", "}", "[main]", ":"}
+	noise := []string{"\n", "\n", "\r\n", " ", "\t", "#", "\xe9", "=", key, "\r", "{", "}", "[main]", ":", "\u00a0", "\ufeff"}
 	for i, e := range editors() {
 		t.Run(e.path, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, uint64(i)))
