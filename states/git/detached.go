@@ -109,12 +109,16 @@ func (a *detachedArgs) keep(c *state.Context, repo git.Repo) (state.Result, erro
 	if !a.Submodules {
 		return current, nil
 	}
-	if lacks, err := repo.LacksSubmodules(c.Host, true); err != nil || !lacks {
+	lagging, err := repo.LaggingSubmodules(c.Host, true)
+	if err != nil || len(lagging) == 0 {
 		return current, err
 	}
 	return perform(c, repo, state.Done("Submodules would be updated").With(submodulesFilled(value.NewDict())), func(j *job) {
 		a.updateSubmodules(j)
-		submodulesFilled(j.changes)
+		// A submodule's own update command may move nothing.
+		if still, _ := repo.LaggingSubmodules(c.Host, true); !slices.Equal(still, lagging) {
+			submodulesFilled(j.changes)
+		}
 	})
 }
 

@@ -69,7 +69,9 @@ func (g goal) plan(h *system.Host) (u update, err error) {
 	u.fetches = g.wanted.Commit != "" && (behind || len(u.newTags) > 0 || g.repo.Commit(h, g.wanted.Commit) == "")
 	u.resets = g.UpdateHead && u.local.dirty && g.ForceReset == value.Value(value.True)
 	if err == nil && g.Submodules && u.tracks && !u.moves() {
-		u.lacksSubmodules, err = g.repo.LacksSubmodules(h, false)
+		var lagging []string
+		lagging, err = g.repo.LaggingSubmodules(h, false)
+		u.lacksSubmodules = len(lagging) > 0
 	}
 	return u, err
 }

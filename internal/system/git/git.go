@@ -4,6 +4,7 @@ package git
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 
 	"pinch/internal/call"
@@ -136,19 +137,25 @@ func (r Repo) Upstream(h *system.Host, branch string) (string, error) {
 }
 
 // Dirty reports whether a tracked file has changes.
-func (r Repo) Dirty(h *system.Host) (bool, error) { return r.differs(h, "untracked") }
+func (r Repo) Dirty(h *system.Host) (bool, error) {
+	status, err := r.changes(h, "--porcelain")
+	return status != "", err
+}
 
-// Resettable is Dirty, but leaves out the submodules unless "git reset --hard" would enter them.
+// Resettable is Dirty, but leaves out what differs within a submodule, unless "git reset --hard" would enter it.
 func (r Repo) Resettable(h *system.Host) (bool, error) {
 	if recurses, _ := r.Ask(h, "config", "--bool", "submodule.recurse"); recurses == "true" {
 		return r.Dirty(h)
 	}
-	return r.differs(h, "all")
+	status, err := r.changes(h, "--porcelain=v2")
+	const unstagedInSubmodule = "1 .M S"
+	return slices.ContainsFunc(strings.Split(status, "\n"), func(line string) bool {
+		return line != "" && line[0] != '#' && !strings.HasPrefix(line, unstagedInSubmodule)
+	}), err
 }
 
-func (r Repo) differs(h *system.Host, ignoredInSubmodules string) (bool, error) {
-	status, err := r.Ask(h, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules="+ignoredInSubmodules)
-	return status != "", err
+func (r Repo) changes(h *system.Host, format string) (string, error) {
+	return r.Ask(h, "status", format, "--untracked-files=no", "--ignore-submodules=untracked")
 }
 
 // Precedes reports whether one commit is in the history of another.

@@ -23,25 +23,28 @@ type laggard struct {
 	hollow bool
 }
 
-// LacksSubmodules reports whether one at any depth is not checked out, but for those that Git would skip.
-// With orCommits, so does one that an update would move to another commit.
-func (r Repo) LacksSubmodules(h *system.Host, orCommits bool) (bool, error) {
+// LaggingSubmodules returns the folders of those at any depth that are not checked out, but for those that Git would skip.
+// With orCommits, it adds those that an update would move to another commit.
+func (r Repo) LaggingSubmodules(h *system.Host, orCommits bool) (folders []string, err error) {
 	found, err := r.laggards(h, orCommits)
-	return len(found) > 0, err
+	for _, l := range found {
+		folders = append(folders, filepath.Join(l.parent.Dir, l.path))
+	}
+	return folders, err
 }
 
-// UpdateSubmodules also fills those that Git left hollow when another's clone failed, and has since taken for done.
+// UpdateSubmodules first fills those that Git left hollow when another's clone failed, and has since taken for done.
 func (r Repo) UpdateSubmodules(w system.Writer) error {
-	update := []string{"submodule", "update", "--init", "--recursive"}
-	if _, err := r.Run(w, update...); err != nil {
-		return err
-	}
-	found, err := r.laggards(w.Host(), false)
+	found, _ := r.laggards(w.Host(), false) // What cannot be listed, the update repairs or reports.
 	for _, l := range found {
-		if l.hollow && err == nil {
-			_, err = l.parent.Run(w, slices.Concat(update, []string{"--force", "--", ":(literal)" + l.path})...)
+		if !l.hollow {
+			continue
+		}
+		if _, err := l.parent.Run(w, "submodule", "update", "--init", "--checkout", "--force", "--", ":(literal)"+l.path); err != nil {
+			return err
 		}
 	}
+	_, err := r.Run(w, "submodule", "update", "--init", "--recursive")
 	return err
 }
 
@@ -78,11 +81,12 @@ func (r Repo) laggards(h *system.Host, orCommits bool) (found []laggard, err err
 
 // wouldMove is for a submodule at another commit than the recorded one.
 func (m submodule) wouldMove(h *system.Host, parent, inner Repo) bool {
-	if m.update == "merge" || m.update == "rebase" { // These may leave it ahead.
-		recorded, err := parent.Ask(h, "rev-parse", "--verify", ":0:"+m.path)
-		return err != nil || !inner.Precedes(h, recorded, "HEAD")
+	if m.update == "" || m.update == "checkout" {
+		return true
 	}
-	return !strings.HasPrefix(m.update, "!") // Nobody can tell where a command would leave it.
+	// The other ways may leave it ahead.
+	recorded, err := parent.Ask(h, "rev-parse", "--verify", ":0:"+m.path)
+	return err != nil || !inner.Precedes(h, recorded, "HEAD")
 }
 
 // isHollow reports whether there is no file that a checkout could lose, and no index, which the first checkout writes.
