@@ -49,13 +49,16 @@ func locate(h *system.Host, s *Spec) (sources *aptSources, wanted, found *aptEnt
 		found = sources.findPPA(ppa)
 		return sources, found, found, nil
 	}
-	named := parseLine(s.Name)
+	named := s.named()
 	if named == nil || strings.Contains(strings.TrimSpace(s.Name), "\n") {
 		return nil, nil, nil, errors.New("the name must be one line of sources.list, such as 'deb URI SUITE COMPONENT'")
 	}
 	wanted = s.refine(*named)
 	return sources, wanted, cmp.Or(sources.find(wanted), sources.find(named)), nil
 }
+
+// named is the entry that the name spells. Salt splits that at any kind of space.
+func (s *Spec) named() *aptEntry { return parseLine(plainSpaces(s.Name)) }
 
 // refine applies the other arguments to the line in the name.
 func (s *Spec) refine(e aptEntry) *aptEntry {
@@ -149,7 +152,7 @@ func (s *Spec) checkApt() error {
 }
 
 func (apt) Remove(h *system.Host, s *Spec) (*Plan, error) {
-	if s.ppa() == "" && parseLine(s.Name) == nil { // Trees name repositories of any manager here.
+	if s.ppa() == "" && s.named() == nil { // Trees name repositories of any manager here.
 		return nil, nil
 	}
 	sources, wanted, found, err := locate(h, s)

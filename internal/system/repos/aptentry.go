@@ -58,14 +58,14 @@ func parseLine(line string) *aptEntry {
 	e := &aptEntry{}
 	line, e.disabled = strings.CutPrefix(strings.TrimSpace(line), "#")
 	line, e.comment, _ = strings.Cut(line, "#")
-	words := strings.Fields(line)
+	words := aptWords(line)
 	if len(words) < 3 || words[0] != "deb" && words[0] != "deb-src" {
 		return nil
 	}
 	e.types, words = words[:1], words[1:]
 	if rest, ok := strings.CutPrefix(strings.Join(words, " "), "["); ok {
 		options, rest, _ := strings.Cut(rest, "]")
-		e.options, words = strings.Fields(options), strings.Fields(rest)
+		e.options, words = aptWords(options), aptWords(rest)
 	}
 	if len(words) < 2 {
 		return nil

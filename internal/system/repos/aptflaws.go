@@ -2,6 +2,7 @@ package repos
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -13,7 +14,7 @@ import (
 
 // mend returns a file of sources as its author meant it, and says what keeps apt from reading it so.
 func mend(path, text string) (mended string, flaws []string) {
-	lines := textedit.Lines(text)
+	lines, inFreeText := textedit.Lines(text), false
 	for i, marked := range lines {
 		line := strings.TrimLeft(marked, "\ufeff")
 		if line != marked {
@@ -23,7 +24,10 @@ func mend(path, text string) (mended string, flaws []string) {
 			}
 			flaws = append(flaws, place+" starts with a byte order mark, which apt cannot read: remove it")
 		}
-		if lines[i] = withPlainSpaces(line); lines[i] != line {
+		continues := inFreeText && !isSpaces(line) && strings.IndexAny(line, " \t") == 0
+		if inFreeText = continues || strings.HasPrefix(line, "X-") || strings.HasPrefix(line, "Description:"); inFreeText {
+			lines[i] = line
+		} else if lines[i] = withPlainSpaces(line); lines[i] != line {
 			flaws = append(flaws, fmt.Sprintf("%s:%d: this line has a no-break space or the like, which apt reads as text: remove it", path, i+1))
 		}
 	}
@@ -49,27 +53,48 @@ func mend(path, text string) (mended string, flaws []string) {
 	return mended + text[done:], flaws
 }
 
-// withPlainSpaces mends what a paste from a web page leaves, except in a comment, a field of free text, or the midst of a path.
+// location matches a URI or a path, in which apt takes an odd space as it is meant.
+var location = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`cdrom:\[[^\]]*\]\S*|[:\s]/\S*|=/[^\s\]]*`) })
+
+func isOddSpace(r rune) bool { return r > unicode.MaxASCII && unicode.IsSpace(r) }
+
+// aptWords splits where apt does.
+func aptWords(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) && !isOddSpace(r) })
+}
+
+func plainSpaces(text string) string {
+	for _, r := range text {
+		if isOddSpace(r) {
+			text = strings.ReplaceAll(text, string(r), " ")
+		}
+	}
+	return text
+}
+
+// withPlainSpaces mends what a paste from a web page leaves, except in a comment. It spares
+// the midst of a location, unless the line is an entry only without that space.
 func withPlainSpaces(line string) string {
-	if strings.HasPrefix(line, "X-") || strings.HasPrefix(line, "Description:") {
+	code, _, _ := strings.Cut(line, "#")
+	if !strings.ContainsFunc(code, isOddSpace) {
 		return line
 	}
-	code, _, _ := strings.Cut(line, "#")
-	words := strings.SplitAfter(code, " ")
-	for i, word := range words {
-		path := strings.TrimRightFunc(word, unicode.IsSpace)
-		if !strings.HasPrefix(path, "file:") && !strings.HasPrefix(path, "/") && !strings.Contains(path, "=/") {
-			path = ""
-		}
-		rest := word[len(path):]
-		for _, r := range rest {
-			if r > unicode.MaxASCII && unicode.IsSpace(r) {
-				rest = strings.ReplaceAll(rest, string(r), " ")
-			}
-		}
-		words[i] = path + rest
+	spared, done := "", 0
+	for _, at := range location().FindAllStringIndex(code, -1) {
+		kept := strings.TrimRightFunc(code[at[0]:at[1]], isOddSpace)
+		spared, done = spared+plainSpaces(code[done:at[0]])+kept, at[0]+len(kept)
 	}
-	return strings.Join(words, "") + line[len(code):]
+	spared += plainSpaces(code[done:])
+	if plain := plainSpaces(code); isWholeEntry(plain) && !isWholeEntry(spared) {
+		spared = plain
+	}
+	return spared + line[len(code):]
+}
+
+// isWholeEntry asks for a component, unless the suite is a folder.
+func isWholeEntry(line string) bool {
+	e := parseLine(line)
+	return e != nil && (len(e.components) > 0 || strings.HasSuffix(e.suites[0], "/"))
 }
 
 type warnings struct{ sync.Map }

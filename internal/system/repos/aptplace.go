@@ -73,7 +73,7 @@ func (s *Spec) bystanders(wanted, found *aptEntry) []*aptEntry {
 		return nil
 	}
 	taken := *wanted
-	if named := parseLine(s.Name); named != nil && !found.covers(wanted) { // An argument such as dist moves the entry.
+	if named := s.named(); named != nil && !found.covers(wanted) { // An argument such as dist moves the entry.
 		taken = *named
 	}
 	if wanted.disabled == found.disabled { // Then the state lists all components, and does not switch some on or off.

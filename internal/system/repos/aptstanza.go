@@ -98,7 +98,7 @@ func stanzaFields(stanza string) map[string]string {
 func parseStanza(stanza string) *aptEntry {
 	f := stanzaFields(stanza)
 	e := &aptEntry{
-		types: strings.Fields(f["types"]), uris: strings.Fields(f["uris"]), suites: strings.Fields(f["suites"]), components: strings.Fields(f["components"]),
+		types: strings.Fields(f["types"]), uris: aptWords(f["uris"]), suites: strings.Fields(f["suites"]), components: strings.Fields(f["components"]),
 		disabled: slices.Contains([]string{"no", "false", "off", "0", "disable", "without"}, strings.ToLower(f["enabled"])),
 	}
 	if len(e.types) == 0 || len(e.uris) == 0 || len(e.suites) == 0 {

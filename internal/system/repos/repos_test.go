@@ -107,6 +107,27 @@ func TestALineOfSpacesPartsOnlyWholeStanzas(t *testing.T) {
 	}
 }
 
+func TestMendingSparesASpaceThatAptReadsAsMeant(t *testing.T) {
+	odd := strings.NewReplacer("_", "\u00a0").Replace
+	for text, want := range map[string]string{
+		"deb [signed-by=/k]_http://h/d one main\n":        "deb [signed-by=/k] http://h/d one main\n",
+		"deb_[signed-by=/k_a=b]_http://h/d_one_main_\n":   "deb [signed-by=/k a=b] http://h/d one main \n",
+		"deb http://h/d_one main # a_b\n":                 "deb http://h/d one main # a_b\n",
+		"deb [signed-by=/k_l] http://h/d_e one_main\n":    "deb [signed-by=/k_l] http://h/d_e one main\n",
+		"deb\tcopy:/d_e ./\n":                             "deb\tcopy:/d_e ./\n",
+		"deb cdrom:[A_1 b_c]/ one main\n":                 "deb cdrom:[A_1 b_c]/ one main\n",
+		"Description: a_b\n c_d\nSuites:_a\n b_c\n":       "Description: a_b\n c_d\nSuites: a\n b c\n",
+		"URIs: http://h/d_e_\nSigned-By:\t/k_l\nX-A: _\n": "URIs: http://h/d_e \nSigned-By:\t/k_l\nX-A: _\n",
+	} {
+		if got, flaws := mend("x.list", odd(text)); got != odd(want) || (len(flaws) > 0) != (text != want) {
+			t.Errorf("%q became %q, with the flaws %q", text, got, flaws)
+		}
+	}
+	if e := parseLine(odd("deb http://h/d_e one main")); e.uris[0] != odd("http://h/d_e") {
+		t.Errorf("the URI is read as %q", e.uris[0])
+	}
+}
+
 func TestMendingPartsStanzasAndDropsTheMark(t *testing.T) {
 	const stanza = "Types: deb\nURIs: file:/a\nSuites: one\n"
 	for text, want := range map[string]string{
