@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // CheckText refuses to edit a file that is not text.
@@ -38,11 +39,25 @@ func DecodeFile(path, data, name string) (text, savedAs string, err error) {
 	if text, err = Decode(data, savedAs); err != nil {
 		return "", "", err
 	}
-	if again, _ := Encode(text, savedAs, "strict"); again != unchanged && data != "" {
+	if again, _ := Encode(text, savedAs, "strict"); again != unchanged && data != "" || isOtherwiseSaved(data, text, name) {
 		return "", "", fmt.Errorf("cannot edit %s: it is not saved as %s", path, name)
 	}
 	return text, savedAs, CheckText(path, text)
 }
+
+// isOtherwiseSaved sees what survives decoding and encoding, though the name is wrong.
+func isOtherwiseSaved(data, text, name string) bool {
+	switch key := EncodingKey(name); {
+	case key == "utf8":
+		return !utf8.ValidString(data)
+	case strings.HasPrefix(key, "utf16"): // There each line's end has a zero byte.
+		return IsUTF8(data) && strings.Contains(data, "\n")
+	}
+	return name != "" && IsBinary(text) && CheckNarrow("", data) != nil
+}
+
+// IsUTF8 reports whether data is wholly text in UTF-8.
+func IsUTF8(data string) bool { return utf8.ValidString(data) && !strings.Contains(data, "\x00") }
 
 // InEncoding edits the text that DecodeFile gives. It returns the text before and after, and the new data.
 func InEncoding(path, data, name string, edit func(string) (string, error)) (before, after, edited string, err error) {

@@ -102,7 +102,7 @@ func (a *serializeArgs) merge(c *state.Context, data value.Value) (existing, mer
 		return nil, nil, nil
 	}
 	text, _, err := files.ReadForEdit(c.Host, a.Name)
-	if err == nil && a.Encoding != "" {
+	if err == nil && a.Encoding != "" && !textedit.IsUTF8(text) { // Salt reads UTF-8 whatever it is to write.
 		text, _, err = textedit.DecodeFile(a.Name, text, a.Encoding)
 	}
 	if err != nil || strings.TrimSpace(text) == "" {

@@ -1,6 +1,7 @@
 package apache
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -25,7 +26,7 @@ func (p Passwords) Has(h *system.Host, user string) (bool, error) {
 	if files.IsAbsent(err) {
 		return false, nil
 	}
-	return strings.Contains("\n"+string(text), "\n"+user+":"), err
+	return strings.Contains("\n"+string(text), "\n"+user+":"), cmp.Or(err, textedit.CheckNarrow(p.Path, string(text)))
 }
 
 func (p Passwords) with(letters, password string) program.Program {
