@@ -70,6 +70,8 @@ func (j *job) run() (result state.Result, err error) {
 	if result, err = j.present(); outdated {
 		result.Warnings = []string{j.url + " is not the archive that was extracted to " + j.shown() + ", but has the same file names, so " +
 			"nothing was extracted. Set source_hash and 'source_hash_update: True' to extract an archive whenever it changes."}
+		// Terse output leaves out the warnings of a state that changed nothing.
+		j.c.Host.Log.Warnf("%s differs from what was extracted to %s, which stays", j.url, j.shown())
 	} else if err == nil && (j.HashUpdate || j.SkipListing) && result.Status == state.Succeeded {
 		err = j.adopt()
 	}
