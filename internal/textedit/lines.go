@@ -39,6 +39,16 @@ func SplitLinesKeeping(text string, ends bool) (lines []string) {
 	return lines
 }
 
+// CountLineEnds counts those at which SplitLines splits.
+func CountLineEnds(text string) (n int) {
+	for _, r := range text {
+		if isLineBreak(r) {
+			n++
+		}
+	}
+	return n - strings.Count(text, "\r\n")
+}
+
 func isLineBreak(r rune) bool {
 	return r >= '\n' && r <= '\r' || r >= 0x1c && r <= 0x1e || r == 0x85 || r == 0x2028 || r == 0x2029
 }

@@ -60,6 +60,9 @@ func stringMethods() methodTable {
 		"split": splitter(false), "rsplit": splitter(true),
 		"partition": partitioner(false), "rpartition": partitioner(true),
 		"splitlines": textMethod("|keepends", func(s string, m *methodCall) (value.Value, error) {
+			if err := CheckItems(textedit.CountLineEnds(s), 1); err != nil {
+				return nil, err
+			}
 			return m.listOf(textedit.SplitLinesKeeping(s, value.Truth(m.arg(0)))), nil
 		}),
 
