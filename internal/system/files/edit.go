@@ -1,8 +1,11 @@
 package files
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -26,19 +29,26 @@ func ReadForEdit(h *system.Host, path string) (string, *Info, error) {
 	return string(data), info, failed("read", path, err)
 }
 
-// Rewrite writes an edited file. Unless suffix is "", it first copies the old
-// one to its real path with that suffix.
+// Rewrite writes an edited file. Unless suffix is "", it copies the old one to its real path
+// with that suffix, as late as it can, so that an edit that fails spares the previous copy.
 func Rewrite(w system.Writer, path, text, suffix string) error {
-	if suffix != "" {
-		actual, err := Resolve(w.Host(), path)
-		if err == nil {
-			err = Backup(w, actual, actual+suffix)
-		}
-		if err != nil {
-			return err
-		}
+	if suffix == "" {
+		return Write(w, path, Text(text), Attrs{})
 	}
-	return Write(w, path, Text(text), Attrs{})
+	actual, err := Resolve(w.Host(), path)
+	if err != nil {
+		return err
+	}
+	if err := unix.Access(actual, unix.W_OK); errors.Is(err, unix.EPERM) || errors.Is(err, unix.EROFS) {
+		return failed("write", path, err)
+	}
+	var unkept error
+	keep := sync.OnceValue(func() error {
+		unkept = Backup(w, actual, actual+suffix)
+		return unkept
+	})
+	err = WriteWith(w, path, Text(text), Options{lastly: keep})
+	return cmp.Or(unkept, err)
 }
 
 // ExpectRewrite is the dry run's twin of Rewrite.

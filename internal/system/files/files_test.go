@@ -92,7 +92,7 @@ func TestWriteWithoutRoomKeepsTheOldBytes(t *testing.T) {
 	must(t, unix.Getrlimit(unix.RLIMIT_FSIZE, &before))
 	must(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 1 << 20, Max: before.Max}))
 	big := Text(strings.Repeat("x", 2<<20))
-	failures := []error{Write(w, p.path, big, Attrs{}), overwrite(w.Host(), p, big, Attrs{})}
+	failures := []error{Write(w, p.path, big, Attrs{}), overwrite(w.Host(), p, big, Options{})}
 	must(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &before))
 	for _, err := range failures {
 		if !errors.Is(err, unix.EFBIG) {

@@ -27,6 +27,15 @@ type Options struct {
 	// original, if set, passes on its extended attributes. With ownACL, the folder's default ACL adds nothing.
 	original *place
 	ownACL   bool
+	// lastly, if set, runs just before the old file changes, and may run again before a second try.
+	lastly func() error
+}
+
+func (o Options) prepare() error {
+	if o.lastly == nil {
+		return nil
+	}
+	return o.lastly()
 }
 
 // WriteWith is Write with more choices.
@@ -43,7 +52,7 @@ func WriteWith(w system.Writer, path string, content Content, o Options) error {
 		}
 		err := replace(w.Host(), p, content, o, inherits)
 		if inherits && errors.Is(err, errCannotReplace) {
-			return overwrite(w.Host(), p, content, o.Attrs)
+			return overwrite(w.Host(), p, content, o)
 		}
 		return err
 	})
@@ -114,6 +123,9 @@ func replace(h *system.Host, p *place, content Content, o Options, inherits bool
 	if holdsOldData(h, p) {
 		unflushed, err = 0, unix.Fsync(int(temp))
 	}
+	if err == nil {
+		err = o.prepare()
+	}
 	if err != nil {
 		return err
 	}
@@ -146,7 +158,7 @@ func finish(p *place, temp descriptor, name string, mode *Mode, modified time.Ti
 // overwrite writes in place, for a file that cannot be replaced, such as a bind
 // mount. It never shortens the file before the new bytes are in, so that the
 // old ones still have their room if they must be put back.
-func overwrite(h *system.Host, p *place, content Content, attrs Attrs) error {
+func overwrite(h *system.Host, p *place, content Content, o Options) error {
 	fd, err := p.openSame(readOnly | unix.O_RDWR)
 	if err != nil {
 		return err
@@ -154,10 +166,13 @@ func overwrite(h *system.Host, p *place, content Content, attrs Attrs) error {
 	file := descriptor(fd)
 	defer file.Close()
 	old, err := readAll(file, p.info.Size)
+	if err == nil {
+		err = o.prepare()
+	}
 	if err != nil {
 		return err
 	}
-	if err := p.setAttrs(attrs); err != nil {
+	if err := p.setAttrs(o.Attrs); err != nil {
 		return err
 	}
 	if err = writeFromStart(h, file, content); err != nil {
