@@ -25,7 +25,7 @@ func Functions() []*state.Function {
 		state.Declare("file.missing", "Fails if a path exists.", missing),
 		state.Declare("file.mknod", "Makes a device file or a named pipe exist.", mknod),
 		state.Declare("file.not_cached", "Removes a source from the cache.", notCached),
-		state.Declare("file.patch", "Applies a patch with the `patch` program, unless it is applied.", patch),
+		state.Declare("file.patch", "Applies a patch with the `patch` program, unless it is applied.", applyPatch),
 		state.Verified(state.Declare("file.prepend", "Adds text at the start of a file, unless the file has it.", prependText), verifyTexts[*prependArgs]),
 		state.Declare("file.pruned", "Removes a folder if it is empty.", pruned),
 		state.Verified(state.Declare("file.recurse", "Copies a folder from the fileserver.", recurse), verifyRecurse),

@@ -11,6 +11,7 @@ import (
 	"pinch/internal/state"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
+	"pinch/internal/system/patch"
 	"pinch/internal/system/process"
 	"pinch/internal/value"
 	"pinch/internal/words"
@@ -31,27 +32,17 @@ type patchArgs struct {
 	_          call.Strays  `arg:"**kwargs"`
 }
 
-// patcher runs the patch program on one patch and target.
-type patcher struct {
-	options, target []string
-	text            string
-}
-
-func (p *patcher) command(more ...string) process.Command {
-	return process.Command{Argv: slices.Concat([]string{"patch"}, p.options, more, p.target), Stdin: strings.NewReader(p.text)}
-}
-
-func patch(c *state.Context, a *patchArgs) (state.Result, error) {
-	p, err := a.patcher(c)
+func applyPatch(c *state.Context, a *patchArgs) (state.Result, error) {
+	p, err := a.read(c)
 	if err != nil {
 		return state.Result{}, err
 	}
-	trial, err := process.Query(c.Host, p.command("--forward", "--batch", "--dry-run"))
+	trial, err := process.Query(c.Host, p.Command(c.Host, "--forward", "--batch", "--dry-run"))
 	if err != nil {
 		return state.Result{}, err
 	}
 	if trial.Code != 0 {
-		if undo, err := process.Query(c.Host, p.command("--reverse", "--force", "--dry-run")); err != nil || undo.Code == 0 {
+		if undo, err := process.Query(c.Host, p.Command(c.Host, "--reverse", "--force", "--dry-run")); err != nil || undo.Code == 0 {
 			return state.Done("Patch was already applied"), err
 		}
 		return a.reject(c, p, trial)
@@ -60,7 +51,7 @@ func patch(c *state.Context, a *patchArgs) (state.Result, error) {
 		Comment: "The patch would be applied",
 		Changes: trial.Dict(),
 		Apply: func(w system.Writer) (state.Result, error) {
-			ran, err := process.Run(w, p.command("--forward", "--batch", "--reject-file=-"))
+			ran, err := p.Apply(w, "--forward", "--batch", "--reject-file=-")
 			if ran.Code != 0 {
 				return state.Fail("Failed to apply patch").With(ran.Dict()), err
 			}
@@ -69,7 +60,7 @@ func patch(c *state.Context, a *patchArgs) (state.Result, error) {
 	})
 }
 
-func (a *patchArgs) reject(c *state.Context, p *patcher, trial process.Result) (state.Result, error) {
+func (a *patchArgs) reject(c *state.Context, p *patch.Patch, trial process.Result) (state.Result, error) {
 	failure := system.Unforeseen(fmt.Errorf("Patch would not apply cleanly, no changes made:\n%s", strings.TrimSpace(trial.Stdout+trial.Stderr)))
 	if a.RejectFile == "" {
 		return state.Result{}, failure
@@ -79,14 +70,14 @@ func (a *patchArgs) reject(c *state.Context, p *patcher, trial process.Result) (
 		Preview: func() (state.Result, error) { return state.Result{}, failure },
 		Apply: func(w system.Writer) (state.Result, error) {
 			return state.Result{}, files.WithTemp(w, "", "", files.Content{}, files.Attrs{}, func(discarded string) error {
-				_, err := process.Run(w, p.command("--forward", "--batch", "--output="+discarded, "--reject-file="+a.RejectFile))
+				_, err := process.Run(w, p.Command(c.Host, "--forward", "--batch", "--output="+discarded, "--reject-file="+a.RejectFile))
 				return cmp.Or(err, failure)
 			})
 		},
 	})
 }
 
-func (a *patchArgs) patcher(c *state.Context) (*patcher, error) {
+func (a *patchArgs) read(c *state.Context) (*patch.Patch, error) {
 	path, err := absolute(c, a.Name)
 	if err != nil {
 		return nil, err
@@ -107,14 +98,11 @@ func (a *patchArgs) patcher(c *state.Context) (*patcher, error) {
 			return nil, call.BadArgument("options", "The following CLI options are not allowed: %s", option)
 		}
 	}
-	p := &patcher{options: append([]string{fmt.Sprintf("--strip=%d", a.Strip)}, options...), target: []string{path}}
-	if info.Is(files.Folder) {
-		p.target = []string{"--directory=" + path}
-	}
+	p := &patch.Patch{Options: append([]string{fmt.Sprintf("--strip=%d", a.Strip)}, options...), Target: path}
 	theirs := &state.Context{Context: source.InEnv(c.Context, a.Saltenv)}
 	spec, err := source.Choose(theirs.Context, a.Source, a.Spec(""))
 	if err == nil {
-		p.text, err = (&textSourceArgs{Template: a.Template, templateArgs: a.templateArgs}).render(theirs, spec)
+		p.Text, err = (&textSourceArgs{Template: a.Template, templateArgs: a.templateArgs}).render(theirs, spec)
 	}
 	return p, err
 }

@@ -27,7 +27,7 @@ func editFunctions() []*minion.Function {
 		call.Declare("file.sed_contains", "Says whether `sed` finds an expression in a file. file.search has superseded it.", sedContains),
 		call.Declare("file.seek_write", "Writes over some bytes of a file.", seekWrite),
 		call.Declare("file.truncate", "Cuts or extends a file to a length.", truncate),
-		call.Declare("file.patch", "Runs `patch` on a file or a folder.", patch),
+		call.Declare("file.patch", "Runs `patch` on a file or a folder.", applyPatch),
 	}
 }
 

@@ -3,14 +3,13 @@ package file
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"pinch/internal/call"
 	"pinch/internal/minion"
 	"pinch/internal/system"
 	"pinch/internal/system/files"
-	"pinch/internal/system/process"
+	"pinch/internal/system/patch"
 	"pinch/internal/textedit"
 	"pinch/internal/value"
 	"pinch/internal/words"
@@ -57,7 +56,7 @@ func truncate(c *minion.Context, a *struct {
 	return c.Answer(func(w system.Writer) error { return files.Truncate(w, a.path(c), a.Length) }, nil)
 }
 
-func patch(c *minion.Context, a *struct {
+func applyPatch(c *minion.Context, a *struct {
 	Original string `arg:"originalfile" doc:"The file or folder."`
 	Patch    string `arg:"patchfile" doc:"The path of the patch."`
 	Options  string `arg:"options=''" doc:"More options for the patch program."`
@@ -71,13 +70,10 @@ func patch(c *minion.Context, a *struct {
 	if a.DryRun {
 		options = append(options, "--dry-run")
 	}
-	target := []string{"--", a.Original}
-	if files.IsDir(c.Host, a.Original) {
-		target = []string{"--directory=" + a.Original}
-	}
-	argv := slices.Concat(strings.Fields("patch --forward --batch --reject-file=- --strip=0"), options, []string{"--input=" + a.Patch}, target)
+	text, _ := files.ReadFile(c.Host, a.Patch) // The program reports a patch that it cannot read.
+	p := patch.Patch{Text: string(text), Target: a.Original, Options: strings.Fields("--forward --batch --reject-file=- --strip=0")}
 	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-		ran, err := process.Run(w, process.Command{Argv: argv})
+		ran, err := p.Apply(w, append(options, "--input="+a.Patch)...)
 		return ran.Dict(), err
 	})
 }
