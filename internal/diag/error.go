@@ -79,7 +79,7 @@ func (e *Error) Error() string {
 	if e.Pos.Source != nil {
 		b.WriteString(e.Pos.String() + ": ")
 	}
-	b.WriteString(withoutPassword(e.Err.Error(), e.Pos))
+	b.WriteString(e.Err.Error())
 	if e.Pos.Source != nil {
 		writeExcerpt(&b, e.Pos)
 	}

@@ -40,20 +40,3 @@ func hideSecrets(line string) string {
 		return scheme + "://" + stars(strings.TrimSuffix(login, "@")) + "@"
 	}) + stars(password)
 }
-
-// withoutPassword blanks, in the cause of an error at pos, a password that YAML took for an alias or a tag.
-func withoutPassword(cause string, pos Pos) string {
-	if pos.Source == nil {
-		return cause
-	}
-	_, password := cutPassword(pos.lineText())
-	if !strings.HasPrefix(password, "*") && !strings.HasPrefix(password, "!") {
-		return cause
-	}
-	for word := range strings.FieldsSeq(cause) {
-		if len(word) > 1 && strings.ContainsAny(word[:1], "&!") && strings.HasPrefix(password[1:], word[1:]) {
-			cause = strings.ReplaceAll(cause, word, word[:1]+stars(word[1:]))
-		}
-	}
-	return cause
-}

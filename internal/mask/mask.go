@@ -51,6 +51,9 @@ func (s *Secrets) add(text string, foldable bool) {
 	}
 	s.added[text], s.hider = foldable, nil
 	forms := spellings(text)
+	if foldable {
+		forms = append(forms, asUnquotedYAML(text)...)
+	}
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); len(line) >= shortestLine && (foldable || !looksLikeName(line)) {
 			forms = append(forms, line)
@@ -105,20 +108,6 @@ func (s *Secrets) addByKey(v value.Value, secret bool, seen map[value.Value]bool
 			for _, item := range value.Items(v) {
 				s.addByKey(item, secret, seen)
 			}
-		}
-	}
-}
-
-// settingPattern finds "key: value" and "key = value" in YAML, JSON, Nix and Python alike.
-var settingPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\w+)['"]?\]?[ \t]*[:=][ \t]*(?:"([^"\n]*)|'([^'\n]*)|([^\s{\[|>][^\n,;}]*))`)
-})
-
-// AddFromSource is AddByKey for a file that did not render, so that an excerpt of it shows no secret.
-func (s *Secrets) AddFromSource(text string) {
-	for _, found := range settingPattern().FindAllStringSubmatch(text, -1) {
-		if namesASecret(found[1]) {
-			s.Add(strings.Join(found[2:], ""))
 		}
 	}
 }

@@ -112,11 +112,12 @@ func (l *loader) construct(node *syntax.Node) (value.Value, error) {
 	case node.Kind == syntax.Sequence && (tag == "" || tag == "!!seq"):
 		return l.sequence(node)
 	}
-	return nil, l.unknownTag(node, tag)
+	return nil, l.unknownTag(node)
 }
 
-func (l *loader) unknownTag(node *syntax.Node, tag string) error {
-	return l.fail(node, "the YAML tag %s is not known here", tag).WithHint("put quotes round a value that starts with !")
+// unknownTag leaves the tag to the excerpt, since it may be the start of a password.
+func (l *loader) unknownTag(node *syntax.Node) error {
+	return l.fail(node, "this YAML tag is not known here").WithHint("put quotes round a value that starts with !")
 }
 
 func (l *loader) scalar(node *syntax.Node, tag string) (value.Value, error) {
@@ -142,7 +143,7 @@ func (l *loader) scalar(node *syntax.Node, tag string) (value.Value, error) {
 		}
 	case "!!int", "!!bool":
 	default:
-		return nil, l.unknownTag(node, tag)
+		return nil, l.unknownTag(node)
 	}
 	v := Resolve(strings.ToLower(strings.TrimSpace(node.Value)))
 	if "!!"+v.TypeName() != tag {
@@ -205,7 +206,7 @@ func (l *loader) mapping(node *syntax.Node) (*value.Dict, error) {
 			if before := dict.Len(); dict.Put(key, v).Len() == before {
 				return nil, l.duplicate(node, keyNode, key)
 			}
-			l.warnOfLostDigit(keyNode, valueNode, v)
+			l.checkVersions(keyNode.Value, valueNode, v)
 		}
 	}
 	return underlay(dict, merged), nil
@@ -250,12 +251,4 @@ func underlay(own *value.Dict, merged []*value.Dict) *value.Dict {
 		}
 	}
 	return all.Update(own)
-}
-
-func (l *loader) warnOfLostDigit(key, node *syntax.Node, v value.Value) {
-	f, isFloat := v.(value.Float)
-	if isFloat && strings.HasSuffix(node.Value, "0") && f.Repr() != node.Value && strings.Contains(strings.ToLower(key.Value), "version") {
-		l.log.Warnf("%v", l.fail(node, "%s is read as the number %s, which loses a digit", node.Value, f.Repr()).
-			WithHint("put quotes round a version"))
-	}
 }

@@ -32,7 +32,7 @@ func syntaxCases() map[string]string {
 		"a: \"x\" y":               "f:1:8: YAML: there is more text after the end of a value",
 		`a: "C:\Users"`:            "f:1:7: YAML: this is no escape that double quotes allow",
 		"a: {{ x }}":               "f:1:5: a dict cannot be a key",
-		"a: &a [*a]":               "f:1:8: YAML: no anchor &a ends before this alias",
+		"a: &a [*a]":               "f:1:8: YAML: no anchor of its name ends before this alias",
 		"a: \x1b":                  "f:1:4: YAML does not allow the control character U+001B",
 		strings.Repeat("[", 10000): "f:1:1001: YAML: the data is nested more than 1000 levels deep (yaml_max_depth)",
 	}

@@ -86,7 +86,8 @@ func (p *parser) alias() *Node {
 	n := p.newNode(Alias, p.pos)
 	n.Value = p.name()
 	if n.Properties = (&Properties{Target: p.anchors[n.Value]}); n.Target == nil {
-		panic(suggest(p.errorf(int(n.Offset), "no anchor &%s ends before this alias", n.Value), quoteHint))
+		// The name is left to the excerpt, since it may be the start of a password, which no mask would find.
+		panic(suggest(p.errorf(int(n.Offset), "no anchor of its name ends before this alias"), quoteHint))
 	}
 	return n
 }
