@@ -14,6 +14,7 @@ import (
 	"pinch/internal/diag"
 	"pinch/internal/mask"
 	"pinch/internal/system"
+	"pinch/internal/system/process"
 	"pinch/internal/target"
 	"pinch/internal/value"
 	"pinch/render"
@@ -104,6 +105,18 @@ func (c *Context) SetRetcode(code int) {
 	if c.Retcode != nil {
 		*c.Retcode = code
 	}
+}
+
+// Report gives what cmd.run_all would for a program that has run, and fails the call as that does.
+func (c *Context) Report(ran process.Result) *value.Dict {
+	c.SetRetcode(ran.Code)
+	return ran.Dict()
+}
+
+// RunStep runs a program that changes the host, and gives its Report.
+func (c *Context) RunStep(step func(system.Writer) (process.Result, error)) (*value.Dict, error) {
+	ran, err := system.Write(c.Host, step)
+	return c.Report(ran), err
 }
 
 // Call runs an execution function by name. It is for names that the user

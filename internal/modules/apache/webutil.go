@@ -24,13 +24,13 @@ func Webutil() []*minion.Function {
 func users(module string) []*minion.Function {
 	return []*minion.Function{
 		call.Declare(module+".useradd", "Adds a user to a file of htpasswd.", func(c *minion.Context, a *passwordArgs) (value.Value, error) {
-			return program.Step(func(w system.Writer) (process.Result, error) { return a.file().Set(w, a.User, a.Password) }).Dict(c.Host)
+			return c.RunStep(func(w system.Writer) (process.Result, error) { return a.file().Set(w, a.User, a.Password) })
 		}),
 		call.Declare(module+".userdel", "Removes a user from such a file, and gives the lines that htpasswd printed.", func(c *minion.Context, a *userArgs) (value.Value, error) {
 			return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
 				result, err := apache.Passwords{Path: a.File, Runas: a.Runas}.Delete(w, a.User)
-				if a.Whole {
-					return result.Dict(), err
+				if whole := c.Report(result); a.Whole {
+					return whole, err
 				}
 				return value.StringList(program.Lines(result.Stderr)...), err
 			})

@@ -54,6 +54,6 @@ func run(c *minion.Context, project composer.Project, command string) (value.Val
 		if project.Quiet {
 			return value.True, err
 		}
-		return result.Dict(), err
+		return c.Report(result), err
 	})
 }

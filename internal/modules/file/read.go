@@ -194,5 +194,5 @@ func grep(c *minion.Context, a *struct {
 		a.Options[i] = strings.TrimSpace(option)
 	}
 	ran, err := process.Query(c.Host, process.Command{Argv: slices.Concat([]string{"grep"}, a.Options, []string{"--", a.Pattern}, paths)})
-	return ran.Dict(), err
+	return c.Report(ran), err
 }

@@ -67,7 +67,7 @@ func sed(c *minion.Context, a *struct {
 	if err != nil {
 		return nil, err
 	}
-	return save(c, a.path(c), after.String(), a.Backup, ran.Code == 0, ran.Dict())
+	return save(c, a.path(c), after.String(), a.Backup, ran.Code == 0, c.Report(ran))
 }
 
 func sedContains(c *minion.Context, a *struct {

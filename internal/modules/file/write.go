@@ -10,6 +10,7 @@ import (
 	"pinch/internal/system"
 	"pinch/internal/system/files"
 	"pinch/internal/system/patch"
+	"pinch/internal/system/process"
 	"pinch/internal/textedit"
 	"pinch/internal/value"
 	"pinch/internal/words"
@@ -70,10 +71,8 @@ func applyPatch(c *minion.Context, a *struct {
 	if a.DryRun {
 		options = append(options, "--dry-run")
 	}
-	text, _ := files.ReadFile(c.Host, a.Patch) // The program reports a patch that it cannot read.
-	p := patch.Patch{Text: string(text), Target: a.Original, Options: strings.Fields("--forward --batch --reject-file=- --strip=0")}
-	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-		ran, err := p.Apply(w, append(options, "--input="+a.Patch)...)
-		return ran.Dict(), err
+	p := patch.Patch{Target: a.Original, Options: strings.Fields("--forward --batch --reject-file=- --strip=0")}
+	return c.RunStep(func(w system.Writer) (process.Result, error) {
+		return p.Apply(w, append(options, "--input="+a.Patch)...)
 	})
 }

@@ -102,7 +102,7 @@ func install(c *minion.Context, a *installArgs) (value.Value, error) {
 	}
 	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
 		result, _, err := a.Install(w, &a.Options, a.Pkgs, lists)
-		return result.Dict(), err
+		return c.Report(result), err
 	})
 }
 

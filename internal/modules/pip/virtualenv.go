@@ -18,7 +18,7 @@ func Virtualenv() []*minion.Function {
 	const resource = "import importlib.resources; path = importlib.resources.files(sys.argv[1]) / sys.argv[2]; "
 	return []*minion.Function{
 		call.Declare("virtualenv.create", "Creates a virtual environment.", func(c *minion.Context, a *createArgs) (value.Value, error) {
-			return program.Step(func(w system.Writer) (process.Result, error) { return a.Create(w, a.Path) }).Dict(c.Host)
+			return c.RunStep(func(w system.Writer) (process.Result, error) { return a.Create(w, a.Path) })
 		}),
 		call.Declare("virtualenv.virtualenv_ver", "Gives the numbers of virtualenv's version.", version),
 		call.Declare("virtualenv.get_site_packages", "Gives the folder of an environment's packages.", func(c *minion.Context, a *venvArgs) (value.Value, error) {

@@ -5,7 +5,6 @@ import (
 	"pinch/internal/minion"
 	"pinch/internal/system"
 	"pinch/internal/system/postgres"
-	"pinch/internal/system/program"
 	"pinch/internal/value"
 )
 
@@ -38,10 +37,10 @@ func storage() []*minion.Function {
 			return value.NewList(all.Keys()...), err
 		}),
 		call.Declare("postgres.cluster_create", "Creates a cluster with Debian's tools.", func(c *minion.Context, a *postgres.NewCluster) (value.Value, error) {
-			return program.Step(a.Create).Dict(c.Host)
+			return c.RunStep(a.Create)
 		}),
 		call.Declare("postgres.cluster_remove", "Deletes a cluster and its data.", func(c *minion.Context, a *removeArgs) (value.Value, error) {
-			output, err := a.Remove(a.Stop).Dict(c.Host)
+			output, err := c.RunStep(a.Remove(a.Stop))
 			return output.Set("changes", value.String("Successfully removed cluster "+a.String())), err
 		}),
 	}

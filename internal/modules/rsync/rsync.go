@@ -49,7 +49,6 @@ func copyTree(c *minion.Context, a *copyArgs) (value.Value, error) {
 	}
 	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
 		result, err := command.Query(w.Host())
-		c.SetRetcode(result.Code)
-		return result.Dict(), err
+		return c.Report(result), err
 	})
 }

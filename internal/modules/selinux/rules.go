@@ -60,8 +60,7 @@ func run(c *minion.Context, command selinux.Command, err error) (*value.Dict, er
 	if err != nil {
 		return nil, err
 	}
-	ran, err := system.Write(c.Host, func(w system.Writer) (process.Result, error) { return process.Run(w, process.Command{Argv: command}) })
-	return ran.Dict(), err
+	return c.RunStep(func(w system.Writer) (process.Result, error) { return process.Run(w, process.Command{Argv: command}) })
 }
 
 func getFileRule(c *minion.Context, a *selinux.FileRuleArgs) (value.Value, error) {

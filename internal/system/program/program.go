@@ -97,12 +97,6 @@ func (s Step) Text(h *system.Host) (value.Value, error) {
 	return value.String(strings.TrimRight(result.Stdout, " \r\n")), err
 }
 
-// Dict carries out the step, and gives what cmd.run_all would.
-func (s Step) Dict(h *system.Host) (*value.Dict, error) {
-	result, err := system.Write(h, s)
-	return result.Dict(), err
-}
-
 // StepOn returns RunOn as a change for later.
 func (p Program) StepOn(names ...string) Step {
 	return func(w system.Writer) (process.Result, error) { return p.RunOn(w, names...) }
