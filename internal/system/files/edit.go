@@ -39,7 +39,7 @@ func Rewrite(w system.Writer, path, text, suffix string) error {
 	if err != nil {
 		return err
 	}
-	if err := unix.Access(actual, unix.W_OK); errors.Is(err, unix.EPERM) || errors.Is(err, unix.EROFS) {
+	if err := checkUnlocked(actual); err != nil {
 		return failed("write", path, err)
 	}
 	var unkept error
@@ -49,6 +49,18 @@ func Rewrite(w system.Writer, path, text, suffix string) error {
 	})
 	err = WriteWith(w, path, Text(text), Options{lastly: keep})
 	return cmp.Or(unkept, err)
+}
+
+// checkUnlocked finds what would stop even root, and only at the last step of a write.
+func checkUnlocked(path string) error {
+	var st unix.Statx_t
+	if unix.Statx(unix.AT_FDCWD, path, 0, 0, &st) == nil && st.Attributes&(unix.STATX_ATTR_IMMUTABLE|unix.STATX_ATTR_APPEND) != 0 {
+		return unix.EPERM
+	}
+	if err := unix.Access(path, unix.W_OK); errors.Is(err, unix.EPERM) || errors.Is(err, unix.EROFS) {
+		return err
+	}
+	return nil
 }
 
 // ExpectRewrite is the dry run's twin of Rewrite.

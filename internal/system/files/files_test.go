@@ -278,16 +278,3 @@ func TestModeSpellings(t *testing.T) {
 		}
 	}
 }
-
-func TestAnUntouchedStandInSparesWhatWasWrittenMeanwhile(t *testing.T) {
-	w, dir := writer(t), t.TempDir()
-	names := []string{"edited", "log"}
-	for _, name := range names {
-		must(t, Write(w, dir+"/"+name, Text("old"), Attrs{}.WithMode(0o644)))
-	}
-	must(t, WithStandIns(w, dir, names, func(folder string) error {
-		return errors.Join(Write(w, folder+"/edited", Text("new"), Attrs{}), Write(w, dir+"/log", Text("longer"), Attrs{}))
-	}))
-	wantFile(t, w.Host(), dir+"/edited", "new", 0o644)
-	wantFile(t, w.Host(), dir+"/log", "longer", 0o644)
-}

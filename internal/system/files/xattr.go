@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -13,6 +14,10 @@ const (
 	aclXattr = "system.posix_acl_access"
 	// mostXattrBytes is the kernel's limit for one value, and for the list of names.
 	mostXattrBytes = 64 << 10
+
+	// An ACL is a header, and entries that start with a tag and the rights.
+	aclHeader, aclEntry                  = 4, 8
+	aclGroupTag, aclMaskTag, aclOtherTag = 0x04, 0x10, 0x20
 )
 
 // carryXattrs gives a copy those extended attributes of its original that this user may set.
@@ -35,16 +40,12 @@ func passXattrs(p *place, to int, capabilities bool) (refused error) {
 		return err
 	}
 	defer unix.Close(from)
-	if n, _ := unix.Flistxattr(from, nil); n <= 0 {
-		return nil
-	}
-	buffer := make([]byte, mostXattrBytes)
-	n, err := unix.Flistxattr(from, buffer)
+	names, buffer, err := listXattrs(from)
 	if err != nil {
 		return err
 	}
-	for name := range strings.SplitSeq(string(buffer[:n]), "\x00") {
-		if name == "" || name == "security.ima" || name == "security.evm" || name == "security.capability" && !capabilities {
+	for _, name := range names {
+		if name == "security.ima" || name == "security.evm" || name == "security.capability" && !capabilities {
 			continue // These vouch for the old bytes.
 		}
 		n, err := unix.Fgetxattr(from, name, buffer)
@@ -64,13 +65,33 @@ func passXattrs(p *place, to int, capabilities bool) (refused error) {
 	return refused
 }
 
+// listXattrs also returns a buffer that any of the values fits in.
+func listXattrs(fd int) (names []string, buffer []byte, err error) {
+	if n, _ := unix.Flistxattr(fd, nil); n <= 0 {
+		return nil, nil, nil
+	}
+	buffer = make([]byte, mostXattrBytes)
+	n, err := unix.Flistxattr(fd, buffer)
+	return strings.FieldsFunc(string(buffer[:max(n, 0)]), func(r rune) bool { return r == 0 }), buffer, err
+}
+
+func readXattrs(fd int) (map[string][]byte, error) {
+	names, buffer, err := listXattrs(fd)
+	xattrs := map[string][]byte{}
+	for _, name := range names {
+		if n, err := unix.Fgetxattr(fd, name, buffer); err == nil {
+			xattrs[name] = slices.Clone(buffer[:n])
+		}
+	}
+	return xattrs, err
+}
+
 // closeACL clears the entries that stand for the group and other bits of the
 // mode. Setting an ACL sets those bits, and the file must stay private until
 // it gets its own mode, which restores them.
 func closeACL(acl []byte) {
-	const header, entry, maskTag, otherTag = 4, 8, 0x10, 0x20
-	for i := header; i+entry <= len(acl); i += entry {
-		if tag := binary.LittleEndian.Uint16(acl[i:]); tag == maskTag || tag == otherTag {
+	for i := aclHeader; i+aclEntry <= len(acl); i += aclEntry {
+		if tag := binary.LittleEndian.Uint16(acl[i:]); tag == aclMaskTag || tag == aclOtherTag {
 			binary.LittleEndian.PutUint16(acl[i+2:], 0)
 		}
 	}

@@ -3,7 +3,9 @@ package patch
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"pinch/internal/system"
@@ -11,7 +13,7 @@ import (
 	"pinch/internal/system/process"
 )
 
-// Patch is the text of a patch, for a file or a folder.
+// Patch is for a file or a folder. Text is the program's input, unless an option names a file.
 type Patch struct {
 	Text, Target string
 	Options      []string
@@ -26,37 +28,36 @@ func (p Patch) Command(h *system.Host, more ...string) process.Command {
 	return process.Command{Argv: slices.Concat([]string{"patch"}, p.Options, more, target), Stdin: strings.NewReader(p.Text)}
 }
 
-// Apply runs the program. That renames a new file over each old one, so where this would do harm it gets copies.
+// Apply runs the program, and keeps the extended attributes that it would lose.
 func (p Patch) Apply(w system.Writer, more ...string) (ran process.Result, err error) {
-	h := w.Host()
-	root, names := p.candidates(w)
-	if !slices.ContainsFunc(names, func(name string) bool { return files.ResistsRenaming(filepath.Join(root, name)) }) {
-		return process.Run(w, p.Command(h, more...))
+	p.Options = slices.Concat(p.Options, more)
+	var paths []string
+	if !slices.Contains(p.Options, "--dry-run") {
+		paths = p.touches(w.Host())
 	}
-	err = files.WithStandIns(w, root, names, func(folder string) (err error) {
-		within, _ := filepath.Rel(root, p.Target) // root was made from it.
-		p.Target = filepath.Join(folder, within)
-		ran, err = process.Run(w, p.Command(h, more...))
-		asAsked := strings.NewReplacer(folder, root).Replace
-		ran.Stdout, ran.Stderr = asAsked(ran.Stdout), asAsked(ran.Stderr)
+	err = files.Entrust(w, paths, func() (err error) {
+		ran, err = process.Run(w, p.Command(w.Host()))
 		return err
 	})
 	return ran, err
 }
 
-// candidates returns, under root, the files that the patch may touch: in a folder, those whose names occur in its text.
-func (p Patch) candidates(w system.Writer) (root string, names []string) {
-	if info, _ := files.Lstat(w.Host(), p.Target); info.Is(files.Regular) {
-		return filepath.Dir(p.Target), []string{filepath.Base(p.Target)}
+// touches asks the program for the files that it would read or write. If it fails, the real run will say why.
+func (p Patch) touches(h *system.Host) (paths []string) {
+	if !files.IsDir(h, p.Target) {
+		return []string{p.Target}
 	}
-	root = filepath.Clean(p.Target)
-	// What cannot be listed, the program reports if it needs it.
-	_ = files.Skim(w, root, func(e files.Entry, _ int) bool {
-		named := strings.Contains(p.Text, e.Name)
-		if name, err := filepath.Rel(root, e.Path); named && e.Kind == files.Regular && err == nil {
-			names = append(names, name)
+	trial, _ := process.Query(h, p.Command(h, "--dry-run", "--verbose", "--quoting-style=c"))
+	// The source of a move or a copy is never quoted.
+	mention := regexp.MustCompile(`(?m)^checking file ("(?:[^"\\]|\\.)*")(?: \(\w+ from (.*)\))?`)
+	for _, found := range mention.FindAllStringSubmatch(trial.Stdout, -1) {
+		changed, _ := strconv.Unquote(found[1])
+		for _, name := range []string{changed, found[2]} {
+			if name != "" {
+				paths = append(paths, filepath.Join(p.Target, name))
+			}
 		}
-		return named
-	})
-	return root, names
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }

@@ -1,0 +1,103 @@
+package files
+
+import (
+	"encoding/binary"
+	"errors"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"pinch/internal/system"
+)
+
+// Entrust runs a program that renames new files over some of these paths, and passes on to each new file the old one's
+// ACL and other extended attributes. The program copies only the mode, in which an ACL's mask stands for the
+// group's rights, so meanwhile the mask is no wider than those.
+func Entrust(_ system.Writer, paths []string, run func() error) (err error) {
+	for _, path := range paths {
+		// What cannot be opened, the program creates, or fails at.
+		if old, fault := entrust(path); fault == nil && old != nil {
+			defer func() { err = errors.Join(err, old.passOn()) }()
+		}
+	}
+	return run()
+}
+
+type entrusted struct {
+	path   string
+	info   *Info
+	xattrs map[string][]byte
+	// meanwhile is the mode that the program sees. If that is not the file's own, narrowed is open.
+	meanwhile Mode
+	narrowed  descriptor
+}
+
+// entrust returns nil for a file that has nothing to lose.
+func entrust(path string) (old *entrusted, err error) {
+	err = at("read", path, false, func(p *place) error {
+		if !p.info.Is(Regular) || p.checkHardLink() != nil {
+			return nil
+		}
+		fd, err := p.openSame(readOnly)
+		if err != nil {
+			return err
+		}
+		e := &entrusted{path: path, info: p.info, meanwhile: p.info.Mode}
+		if e.xattrs, err = readXattrs(fd); len(e.xattrs) > 0 {
+			old = e
+		}
+		narrow := p.info.Mode &^ (0o070 &^ groupRights(e.xattrs[aclXattr]))
+		if err == nil && narrow != p.info.Mode && unix.Fchmod(fd, uint32(narrow)) == nil {
+			e.meanwhile, e.narrowed = narrow, descriptor(fd)
+			return nil
+		}
+		return errors.Join(err, unix.Close(fd))
+	})
+	return old, err
+}
+
+// groupRights returns what an ACL gives the file's group, as bits of a mode. With no ACL, the mode alone says.
+func groupRights(acl []byte) Mode {
+	for i := aclHeader; i+aclEntry <= len(acl); i += aclEntry {
+		if binary.LittleEndian.Uint16(acl[i:]) == aclGroupTag {
+			return Mode(binary.LittleEndian.Uint16(acl[i+2:])) << 3
+		}
+	}
+	return 0o070
+}
+
+func (e *entrusted) passOn() (err error) {
+	if e.meanwhile != e.info.Mode { // The old file may be untouched, or have become a backup.
+		err = failed("restore the mode of", e.path, errors.Join(unix.Fchmod(int(e.narrowed), uint32(e.info.Mode)), e.narrowed.Close()))
+	}
+	return errors.Join(err, unlessAbsent(at("restore the attributes of", e.path, false, func(p *place) error {
+		if !p.info.Is(Regular) {
+			return nil
+		}
+		if err := p.checkHardLink(); err != nil {
+			return err
+		}
+		fd, err := p.openSame(readOnly)
+		if err != nil {
+			return err
+		}
+		defer unix.Close(fd)
+		return e.setXattrs(fd, p.info.Mode)
+	})))
+}
+
+func (e *entrusted) setXattrs(fd int, mode Mode) error {
+	has, err := readXattrs(fd)
+	for name, data := range e.xattrs {
+		if err != nil || strings.HasPrefix(name, "security.") || string(has[name]) == string(data) {
+			continue // The label is the program's to keep, and the rest of those vouch for the old bytes.
+		}
+		if err = unix.Fsetxattr(fd, name, data, 0); name != aclXattr && errors.Is(err, unix.EACCES) {
+			err = nil // Only root can give one to a read-only file.
+		}
+		if err == nil && name == aclXattr && mode&0o777 != e.meanwhile&0o777 { // The ACL has undone a change of mode.
+			err = unix.Fchmod(fd, uint32(mode))
+		}
+	}
+	return err
+}
