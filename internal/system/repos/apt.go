@@ -57,8 +57,13 @@ func locate(h *system.Host, s *Spec) (sources *aptSources, wanted, found *aptEnt
 	return sources, wanted, cmp.Or(sources.find(wanted), sources.find(named)), nil
 }
 
-// named is the entry that the name spells. Salt splits that at any kind of space.
-func (s *Spec) named() *aptEntry { return parseLine(plainSpaces(s.Name)) }
+// named is the entry that the name spells. Only a folder on this host is likely to mean an odd space.
+func (s *Spec) named() *aptEntry {
+	if e := parseLine(withPlainSpaces(s.Name)); e != nil && !strings.HasPrefix(e.uris[0], "http") {
+		return e
+	}
+	return parseLine(plainSpaces(s.Name))
+}
 
 // refine applies the other arguments to the line in the name.
 func (s *Spec) refine(e aptEntry) *aptEntry {

@@ -128,6 +128,17 @@ func TestMendingSparesASpaceThatAptReadsAsMeant(t *testing.T) {
 	}
 }
 
+func TestANameMeansAnOddSpaceOnlyInAFolder(t *testing.T) {
+	for name, want := range map[string]string{
+		"deb file:/a\u00a0b one main":     "file:/a\u00a0b",
+		"deb http://h\u00a0one main more": "http://h",
+	} {
+		if got := (&Spec{Name: name}).named().uris[0]; got != want {
+			t.Errorf("%q has the URI %q", name, got)
+		}
+	}
+}
+
 func TestMendingPartsStanzasAndDropsTheMark(t *testing.T) {
 	const stanza = "Types: deb\nURIs: file:/a\nSuites: one\n"
 	for text, want := range map[string]string{
