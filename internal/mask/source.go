@@ -13,7 +13,7 @@ var settingPattern = sync.OnceValue(func() *regexp.Regexp {
 
 // blockLine splits a line of YAML into its indentation, its dashes, its key and its value.
 var blockLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^( *)((?:- +)*)(?:['"]?([\w.@-]+)['"]?:(?:\s+|$))?(.*)`)
+	return regexp.MustCompile(`^([ \t]*)((?:- +)*)(?:['"]?([\w.@-]+)['"]?:(?:\s+|$))?(.*)`)
 })
 
 // AddFromSource is AddByKey for a file that did not render, so that an excerpt of it shows no secret.
@@ -23,6 +23,11 @@ func (s *Secrets) AddFromSource(text string) {
 			s.Add(strings.Join(found[2:], ""))
 		}
 	}
+	add := func(written string) {
+		if !strings.Contains(written, "{{") && !strings.HasPrefix(written, "#") {
+			s.Add(written)
+		}
+	}
 	secretAt := -1 // The column of the key that the line is under, if that names a secret.
 	for line := range strings.Lines(text) {
 		parts := blockLine().FindStringSubmatch(line)
@@ -30,11 +35,10 @@ func (s *Secrets) AddFromSource(text string) {
 		switch {
 		case key == "" && (rest == "" || rest[0] == '#'), strings.HasPrefix(rest, "{%"):
 		case secretAt >= 0 && column > secretAt && len(parts[1]) >= secretAt:
-			if !strings.Contains(rest, "{{") {
-				s.Add(rest)
-			}
+			add(rest)
 		case namesASecret(key):
 			secretAt = column
+			add(rest)
 		default:
 			secretAt = -1
 		}
@@ -48,7 +52,7 @@ func asUnquotedYAML(text string) []string {
 	if last := len(left) - 1; last > 0 && strings.ContainsAny(left[:1], `"'[{`) && strings.ContainsAny(left[last:], `"']}`) {
 		left = left[1:last]
 	}
-	if left = strings.TrimSpace(left); left == text || len(left) < shortestSecret {
+	if left = strings.TrimSpace(left); left == text || len(left) < shortestSecret || len(left) < shortestLine && looksLikeName(left) {
 		return nil
 	}
 	return []string{left}

@@ -10,9 +10,15 @@ import (
 
 // checkVersions warns of a version such as 1.10, which names another one once it is a number.
 func (l *loader) checkVersions(key string, node *syntax.Node, v value.Value) {
-	if _, isFloat := v.(value.Float); isFloat && namesAVersion(key) {
+	_, isFloat := v.(value.Float)
+	switch {
+	case isFloat && namesAVersion(key):
 		l.warnOfLostDigit(node)
-	} else if key == "pkgs" || key == "packages" {
+	case key == "versions" && node.Kind == syntax.Sequence:
+		for _, item := range node.Content {
+			l.warnOfLostDigit(item)
+		}
+	case key == "pkgs" || key == "packages":
 		l.checkPins(node)
 		for _, item := range node.Content {
 			l.checkPins(item)
@@ -32,8 +38,8 @@ func (l *loader) checkPins(node *syntax.Node) {
 func namesAVersion(key string) bool {
 	key = strings.ToLower(key)
 	lastWord := key[strings.LastIndexAny(key, "_-.")+1:]
-	return strings.Contains(key, "version") ||
-		slices.Contains([]string{"ver", "release", "tag", "rev", "revision", "ref", "branch", "base", "saltenv", "pillarenv"}, lastWord)
+	return strings.Contains(key, "version") || key == "base" || key == "gitfs_base" || key == "git_pillar_base" ||
+		slices.Contains([]string{"ver", "release", "tag", "rev", "revision", "ref", "branch", "saltenv", "pillarenv"}, lastWord)
 }
 
 func (l *loader) warnOfLostDigit(node *syntax.Node) {
