@@ -35,8 +35,8 @@ type entrusted struct {
 // entrust returns nil for a file that has nothing to lose.
 func entrust(path string) (old *entrusted, err error) {
 	err = at("read", path, false, func(p *place) error {
-		if !p.info.Is(Regular) || p.checkHardLink() != nil {
-			return nil
+		if err := p.checkHardLink(); err != nil || !p.info.Is(Regular) {
+			return err
 		}
 		fd, err := p.openSame(readOnly)
 		if err != nil {
@@ -71,10 +71,7 @@ func (e *entrusted) passOn() (err error) {
 		err = failed("restore the mode of", e.path, errors.Join(unix.Fchmod(int(e.narrowed), uint32(e.info.Mode)), e.narrowed.Close()))
 	}
 	return errors.Join(err, unlessAbsent(at("restore the attributes of", e.path, false, func(p *place) error {
-		if !p.info.Is(Regular) {
-			return nil
-		}
-		if err := p.checkHardLink(); err != nil {
+		if err := p.checkHardLink(); err != nil || !p.info.Is(Regular) {
 			return err
 		}
 		fd, err := p.openSame(readOnly)
