@@ -3,6 +3,8 @@ package file
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
+	"os"
 	"strings"
 
 	"pinch/internal/call"
@@ -72,7 +74,15 @@ func applyPatch(c *minion.Context, a *struct {
 		options = append(options, "--dry-run")
 	}
 	p := patch.Patch{Target: a.Original, Options: strings.Fields("--forward --batch --reject-file=- --strip=0")}
-	return c.RunStep(func(w system.Writer) (process.Result, error) {
-		return p.Apply(w, append(options, "--input="+a.Patch)...)
-	})
+	// The program runs twice, and has an input of its own.
+	if info, _ := os.Stat(a.Patch); a.Patch == "/dev/stdin" || info != nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		text, err := os.ReadFile(a.Patch)
+		if err != nil {
+			return nil, err
+		}
+		p.Text = string(text)
+	} else {
+		options = append(options, "--input="+a.Patch)
+	}
+	return c.RunStep(func(w system.Writer) (process.Result, error) { return p.Apply(w, options...) })
 }

@@ -12,11 +12,11 @@ import (
 
 // Entrust runs a program that renames new files over some of these paths, and passes on to each new file the old one's
 // ACL and other extended attributes. The program copies only the mode, in which an ACL's mask stands for the
-// group's rights, so meanwhile the mask is no wider than those.
-func Entrust(_ system.Writer, paths []string, run func() error) (err error) {
-	for _, path := range paths {
+// group's rights, so meanwhile the mask is no wider than those. Each path has the mode that the program is to give it, or 0.
+func Entrust(_ system.Writer, paths map[string]Mode, run func() error) (err error) {
+	for path, intended := range paths {
 		// What cannot be opened, the program creates, or fails at.
-		if old, fault := entrust(path); fault == nil && old != nil {
+		if old, fault := entrust(path, intended); fault == nil && old != nil {
 			defer func() { err = errors.Join(err, old.passOn()) }()
 		}
 	}
@@ -27,13 +27,14 @@ type entrusted struct {
 	path   string
 	info   *Info
 	xattrs map[string][]byte
-	// meanwhile is the mode that the program sees. If that is not the file's own, narrowed is open.
-	meanwhile Mode
-	narrowed  descriptor
+	// meanwhile is the mode that the program sees.
+	meanwhile, intended Mode
+	// shared is open if the mask was narrowed for other names of the file too.
+	shared *descriptor
 }
 
 // entrust returns nil for a file that has nothing to lose.
-func entrust(path string) (old *entrusted, err error) {
+func entrust(path string, intended Mode) (old *entrusted, err error) {
 	err = at("read", path, false, func(p *place) error {
 		if err := p.checkHardLink(); err != nil || !p.info.Is(Regular) {
 			return err
@@ -42,14 +43,16 @@ func entrust(path string) (old *entrusted, err error) {
 		if err != nil {
 			return err
 		}
-		e := &entrusted{path: path, info: p.info, meanwhile: p.info.Mode}
+		e := &entrusted{path: path, info: p.info, meanwhile: p.info.Mode, intended: intended}
 		if e.xattrs, err = readXattrs(fd); len(e.xattrs) > 0 {
 			old = e
 		}
 		narrow := p.info.Mode &^ (0o070 &^ groupRights(e.xattrs[aclXattr]))
 		if err == nil && narrow != p.info.Mode && unix.Fchmod(fd, uint32(narrow)) == nil {
-			e.meanwhile, e.narrowed = narrow, descriptor(fd)
-			return nil
+			if e.meanwhile = narrow; p.info.Links > 1 {
+				e.shared = new(descriptor(fd))
+				return nil
+			}
 		}
 		return errors.Join(err, unix.Close(fd))
 	})
@@ -67,8 +70,8 @@ func groupRights(acl []byte) Mode {
 }
 
 func (e *entrusted) passOn() (err error) {
-	if e.meanwhile != e.info.Mode { // The old file may be untouched, or have become a backup.
-		err = failed("restore the mode of", e.path, errors.Join(unix.Fchmod(int(e.narrowed), uint32(e.info.Mode)), e.narrowed.Close()))
+	if e.shared != nil {
+		err = failed("restore the mode of", e.path, errors.Join(unix.Fchmod(int(*e.shared), uint32(e.info.Mode)), e.shared.Close()))
 	}
 	return errors.Join(err, unlessAbsent(at("restore the attributes of", e.path, false, func(p *place) error {
 		if err := p.checkHardLink(); err != nil || !p.info.Is(Regular) {
@@ -83,18 +86,28 @@ func (e *entrusted) passOn() (err error) {
 	})))
 }
 
+// setXattrs also widens the mask again of a file that was left alone.
 func (e *entrusted) setXattrs(fd int, mode Mode) error {
 	has, err := readXattrs(fd)
 	for name, data := range e.xattrs {
 		if err != nil || strings.HasPrefix(name, "security.") || string(has[name]) == string(data) {
 			continue // The label is the program's to keep, and the rest of those vouch for the old bytes.
 		}
-		if err = unix.Fsetxattr(fd, name, data, 0); name != aclXattr && errors.Is(err, unix.EACCES) {
-			err = nil // Only root can give one to a read-only file.
-		}
-		if err == nil && name == aclXattr && mode&0o777 != e.meanwhile&0o777 { // The ACL has undone a change of mode.
+		err = setOwnXattr(fd, name, data)
+		given := mode & 0o777
+		if err == nil && name == aclXattr && (given != e.meanwhile&0o777 || given == e.intended) { // The ACL has undone a change of mode.
 			err = unix.Fchmod(fd, uint32(mode))
 		}
 	}
 	return err
+}
+
+// setOwnXattr makes a read-only file writable for the moment, which only root does not need.
+func setOwnXattr(fd int, name string, data []byte) error {
+	err := unix.Fsetxattr(fd, name, data, 0)
+	info, _ := statAt(fd, "")
+	if !errors.Is(err, unix.EACCES) || info == nil || unix.Fchmod(fd, uint32(info.Mode|0o200)) != nil {
+		return err
+	}
+	return errors.Join(unix.Fsetxattr(fd, name, data, 0), unix.Fchmod(fd, uint32(info.Mode)))
 }

@@ -31,7 +31,7 @@ func (p Patch) Command(h *system.Host, more ...string) process.Command {
 // Apply runs the program, and keeps the extended attributes that it would lose.
 func (p Patch) Apply(w system.Writer, more ...string) (ran process.Result, err error) {
 	p.Options = slices.Concat(p.Options, more)
-	var paths []string
+	var paths map[string]files.Mode
 	if !slices.Contains(p.Options, "--dry-run") {
 		paths = p.touches(w.Host())
 	}
@@ -42,22 +42,27 @@ func (p Patch) Apply(w system.Writer, more ...string) (ran process.Result, err e
 	return ran, err
 }
 
-// touches asks the program for the files that it would read or write. If it fails, the real run will say why.
-func (p Patch) touches(h *system.Host) (paths []string) {
-	if !files.IsDir(h, p.Target) {
-		return []string{p.Target}
-	}
+// touches asks the program for the files that it would read or write, and the new mode of each. If it fails, the real run will say why.
+func (p Patch) touches(h *system.Host) map[string]files.Mode {
+	paths, inFolder := map[string]files.Mode{}, files.IsDir(h, p.Target)
 	trial, _ := process.Query(h, p.Command(h, "--dry-run", "--verbose", "--quoting-style=c"))
-	// The source of a move or a copy is never quoted.
-	mention := regexp.MustCompile(`(?m)^checking file ("(?:[^"\\]|\\.)*")(?: \(\w+ from (.*)\))?`)
+	// It echoes a file's header before its name, and never quotes the source of a move or a copy.
+	mention := regexp.MustCompile(`(?m)^(?:\|new mode 100(\d+)|checking file ("(?:[^"\\]|\\.)*")(?: \(\w+ from (.*)\))?)`)
+	var mode uint64
 	for _, found := range mention.FindAllStringSubmatch(trial.Stdout, -1) {
-		changed, _ := strconv.Unquote(found[1])
-		for _, name := range []string{changed, found[2]} {
-			if name != "" {
-				paths = append(paths, filepath.Join(p.Target, name))
-			}
+		if found[1] != "" {
+			mode, _ = strconv.ParseUint(found[1], 8, 9)
+			continue
 		}
+		changed, _ := strconv.Unquote(found[2])
+		for _, name := range []string{changed, found[3]} {
+			if name != "" && inFolder {
+				name = filepath.Join(p.Target, name)
+			}
+			paths[name] = max(paths[name], files.Mode(mode))
+		}
+		mode = 0
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	delete(paths, "")
+	return paths
 }
