@@ -113,9 +113,12 @@ func (c *Context) Report(ran process.Result) *value.Dict {
 	return ran.Dict()
 }
 
-// RunStep runs a program that changes the host, and gives its Report.
+// RunStep runs a program that changes the host, and gives its Report. A status of failure is in that, and so no error.
 func (c *Context) RunStep(step func(system.Writer) (process.Result, error)) (*value.Dict, error) {
 	ran, err := system.Write(c.Host, step)
+	if ran.Code > 0 && c.Host.Context.Err() == nil {
+		err = nil
+	}
 	return c.Report(ran), err
 }
 

@@ -15,6 +15,9 @@ func Webutil() []*minion.Function {
 	return minion.Needing(apache.Htpasswd(), append(users("webutil"),
 		call.Declare("webutil.verify", "Tells whether a user has a password.", func(c *minion.Context, a *passwordArgs) (value.Value, error) {
 			right, err := a.file().Verify(c.Host, a.User, a.Password)
+			if !right {
+				c.SetRetcode(apache.WrongPassword)
+			}
 			return value.Bool(right), err
 		}),
 	)...)
@@ -27,13 +30,13 @@ func users(module string) []*minion.Function {
 			return c.RunStep(func(w system.Writer) (process.Result, error) { return a.file().Set(w, a.User, a.Password) })
 		}),
 		call.Declare(module+".userdel", "Removes a user from such a file, and gives the lines that htpasswd printed.", func(c *minion.Context, a *userArgs) (value.Value, error) {
-			return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
-				result, err := apache.Passwords{Path: a.File, Runas: a.Runas}.Delete(w, a.User)
-				if whole := c.Report(result); a.Whole {
-					return whole, err
-				}
-				return value.StringList(program.Lines(result.Stderr)...), err
+			whole, err := c.RunStep(func(w system.Writer) (process.Result, error) {
+				return apache.Passwords{Path: a.File, Runas: a.Runas}.Delete(w, a.User)
 			})
+			if a.Whole {
+				return whole, err
+			}
+			return value.StringList(program.Lines(whole.Text("stderr"))...), err
 		}),
 	}
 }

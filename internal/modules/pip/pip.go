@@ -11,6 +11,7 @@ import (
 	"pinch/internal/source"
 	"pinch/internal/system"
 	"pinch/internal/system/pip"
+	"pinch/internal/system/process"
 	"pinch/internal/value"
 )
 
@@ -100,9 +101,9 @@ func install(c *minion.Context, a *installArgs) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return system.Write(c.Host, func(w system.Writer) (value.Value, error) {
+	return c.RunStep(func(w system.Writer) (process.Result, error) {
 		result, _, err := a.Install(w, &a.Options, a.Pkgs, lists)
-		return c.Report(result), err
+		return result, err
 	})
 }
 

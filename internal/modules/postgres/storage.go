@@ -41,6 +41,9 @@ func storage() []*minion.Function {
 		}),
 		call.Declare("postgres.cluster_remove", "Deletes a cluster and its data.", func(c *minion.Context, a *removeArgs) (value.Value, error) {
 			output, err := c.RunStep(a.Remove(a.Stop))
+			if !value.Equal(output.Get("retcode"), value.Int(0)) {
+				return output, err
+			}
 			return output.Set("changes", value.String("Successfully removed cluster "+a.String())), err
 		}),
 	}

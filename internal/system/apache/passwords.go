@@ -33,11 +33,14 @@ func (p Passwords) with(letters, password string) program.Program {
 	return Htpasswd().As(p.Runas).Fed(password+"\n").With("-"+letters, "--", p.Path)
 }
 
+// WrongPassword is an exit code of htpasswd.
+const WrongPassword = 3
+
 // Verify reports whether a user has this password.
 func (p Passwords) Verify(h *system.Host, user, password string) (bool, error) {
-	const wrongPassword, noUser = 3, 6
+	const noUser = 6
 	result, err := p.with("iv", password).Query(h, user)
-	if err != nil || result.Code == wrongPassword || result.Code == noUser {
+	if err != nil || result.Code == WrongPassword || result.Code == noUser {
 		return false, err
 	}
 	return result.Code == 0, result.Failure()
