@@ -16,7 +16,7 @@ import (
 func Entrust(_ system.Writer, paths map[string]Mode, run func() error) (err error) {
 	for path, intended := range paths {
 		// What cannot be opened, the program creates, or fails at.
-		if old, fault := entrust(path, intended); fault == nil && old != nil {
+		if old := (&entrusted{path: path, intended: intended, shared: -1}); ifRegular("read", path, old.narrow) == nil && len(old.xattrs) > 0 {
 			defer func() { err = errors.Join(err, old.passOn()) }()
 		}
 	}
@@ -25,17 +25,16 @@ func Entrust(_ system.Writer, paths map[string]Mode, run func() error) (err erro
 
 type entrusted struct {
 	path   string
-	info   *Info
 	xattrs map[string][]byte
 	// meanwhile is the mode that the program sees.
-	meanwhile, intended Mode
-	// shared is open if the mask was narrowed for other names of the file too.
-	shared *descriptor
+	before, meanwhile, intended Mode
+	// shared is a descriptor if the mask was narrowed for other names of the file too, or -1.
+	shared int
 }
 
-// entrust returns nil for a file that has nothing to lose.
-func entrust(path string, intended Mode) (old *entrusted, err error) {
-	err = at("read", path, false, func(p *place) error {
+// ifRegular opens what has the name for use, unless it is a link, absent or no regular file.
+func ifRegular(action, path string, use func(fd int, info *Info) error) error {
+	return unlessAbsent(at(action, path, false, func(p *place) error {
 		if err := p.checkHardLink(); err != nil || !p.info.Is(Regular) {
 			return err
 		}
@@ -43,20 +42,21 @@ func entrust(path string, intended Mode) (old *entrusted, err error) {
 		if err != nil {
 			return err
 		}
-		e := &entrusted{path: path, info: p.info, meanwhile: p.info.Mode, intended: intended}
-		if e.xattrs, err = readXattrs(fd); len(e.xattrs) > 0 {
-			old = e
+		defer unix.Close(fd)
+		return use(fd, p.info)
+	}))
+}
+
+func (e *entrusted) narrow(fd int, info *Info) (err error) {
+	e.before, e.meanwhile = info.Mode, info.Mode
+	e.xattrs, err = readXattrs(fd)
+	narrowed := info.Mode &^ (0o070 &^ groupRights(e.xattrs[aclXattr]))
+	if err == nil && narrowed != info.Mode && unix.Fchmod(fd, uint32(narrowed)) == nil {
+		if e.meanwhile = narrowed; info.Links > 1 {
+			e.shared, _ = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
 		}
-		narrow := p.info.Mode &^ (0o070 &^ groupRights(e.xattrs[aclXattr]))
-		if err == nil && narrow != p.info.Mode && unix.Fchmod(fd, uint32(narrow)) == nil {
-			if e.meanwhile = narrow; p.info.Links > 1 {
-				e.shared = new(descriptor(fd))
-				return nil
-			}
-		}
-		return errors.Join(err, unix.Close(fd))
-	})
-	return old, err
+	}
+	return err
 }
 
 // groupRights returns what an ACL gives the file's group, as bits of a mode. With no ACL, the mode alone says.
@@ -70,33 +70,23 @@ func groupRights(acl []byte) Mode {
 }
 
 func (e *entrusted) passOn() (err error) {
-	if e.shared != nil {
-		err = failed("restore the mode of", e.path, errors.Join(unix.Fchmod(int(*e.shared), uint32(e.info.Mode)), e.shared.Close()))
+	if e.shared >= 0 {
+		err = failed("restore the mode of", e.path, errors.Join(unix.Fchmod(e.shared, uint32(e.before)), unix.Close(e.shared)))
 	}
-	return errors.Join(err, unlessAbsent(at("restore the attributes of", e.path, false, func(p *place) error {
-		if err := p.checkHardLink(); err != nil || !p.info.Is(Regular) {
-			return err
-		}
-		fd, err := p.openSame(readOnly)
-		if err != nil {
-			return err
-		}
-		defer unix.Close(fd)
-		return e.setXattrs(fd, p.info.Mode)
-	})))
+	return errors.Join(err, ifRegular("restore the attributes of", e.path, e.setXattrs))
 }
 
 // setXattrs also widens the mask again of a file that was left alone.
-func (e *entrusted) setXattrs(fd int, mode Mode) error {
+func (e *entrusted) setXattrs(fd int, info *Info) error {
 	has, err := readXattrs(fd)
 	for name, data := range e.xattrs {
 		if err != nil || strings.HasPrefix(name, "security.") || string(has[name]) == string(data) {
 			continue // The label is the program's to keep, and the rest of those vouch for the old bytes.
 		}
 		err = setOwnXattr(fd, name, data)
-		given := mode & 0o777
+		given := info.Mode & 0o777
 		if err == nil && name == aclXattr && (given != e.meanwhile&0o777 || given == e.intended) { // The ACL has undone a change of mode.
-			err = unix.Fchmod(fd, uint32(mode))
+			err = unix.Fchmod(fd, uint32(info.Mode))
 		}
 	}
 	return err
